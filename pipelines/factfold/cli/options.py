@@ -1,0 +1,48 @@
+"""The options that commands share. Commands import the rest of Factfold only when they run."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factfold.errors import ConfigError
+
+if TYPE_CHECKING:
+    from factfold.config.settings import Config
+
+DEFAULT_CONFIG = Path("factfold.yaml")
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", help="The configuration.", show_default="./factfold.yaml")
+]
+StoreOption = Annotated[
+    str | None, typer.Option("--store", help="The store.", show_default="from the configuration")
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print.")]
+TenantOption = Annotated[str, typer.Option("--tenant", help="The tenant.")]
+VersionOption = Annotated[
+    int | None, typer.Option("--version", min=1, help="A published version.", show_default="the newest")
+]
+SubjectArgument = Annotated[str, typer.Argument(help="Whose facts, as the logs name them.")]
+
+
+def store_location(config: Path | None, store: str | None) -> str:
+    """Where the published versions are, for a command that reads nothing else."""
+    return store or str(configuration(config, None).store)
+
+
+def configuration(config: Path | None, store: str | None) -> "Config":
+    """The configuration file, for a command that cannot do without it."""
+    from factfold.config.load import load_config
+
+    if store and store.startswith("s3://"):
+        raise ConfigError("This command needs the store's folder. To publish to S3, set `publish_to`.")
+    return load_config(config or DEFAULT_CONFIG, store)

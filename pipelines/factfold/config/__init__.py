@@ -1,0 +1,1 @@
+"""`factfold.yaml`, checked and resolved."""

@@ -1,0 +1,89 @@
+"""`defaults` and `predicates`, and the rule that they resolve to."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field
+
+from factfold.config.section import Section, TextList
+from factfold.config.text import Term
+
+SUPPORT_BY_RISK = {"low": 0.50, "normal": 0.70, "high": 0.90}
+
+
+class Defaults(Section):
+    min_support: float = Field(default=0.70, gt=0, le=1)
+    risk: Literal["low", "normal", "high"] | None = None
+    min_episodes: int = Field(default=3, ge=1, le=1_000_000)
+    min_statements: int = Field(default=1, ge=1, le=1_000_000)
+    decay_rate: float = Field(default=0.01, ge=0)
+    review_below: float = Field(default=0.30, ge=0, le=1)
+    window: int | Literal["all"] = "all"
+    case_sensitive: bool = False
+    count_memory_uses: bool = False
+
+
+class Predicate(Defaults):
+    path: str | None = Field(default=None, alias="from")
+    where: dict[str, TextList] = {}
+    values: Literal["one", "many"] = "one"
+    aliases: dict[str, TextList] = {}
+    sensitive: bool = False
+    core: bool = False
+    cohort: bool = False
+    calibration: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One predicate with every setting decided."""
+
+    predicate: str
+    path: str | None
+    where: dict[str, tuple[str, ...]]
+    values: Literal["one", "many"]
+    aliases: dict[str, tuple[str, ...]]
+    min_support: float
+    min_episodes: int
+    min_statements: int
+    decay_rate: float
+    review_below: float
+    window: int | None
+    case_sensitive: bool
+    count_memory_uses: bool
+    sensitive: bool
+    core: bool
+    cohort: bool
+    calibration: dict[str, float]
+    sentence: str | None
+    opposite: str | None
+
+
+def resolve_rule(name: str, own: Predicate | None, term: Term | None, defaults: Defaults) -> Rule:
+    """The predicate's own settings win over the vocabulary's, and those over the defaults."""
+    settings: dict[str, Any] = {**dict(Predicate()), "sentence": None, "opposite": None}
+    if term or not own:
+        settings["values"] = "many"
+    for layer in (defaults, term, own):
+        given = {key: getattr(layer, key) for key in layer.model_fields_set} if layer else {}
+        if "risk" in given:
+            given.setdefault("min_support", SUPPORT_BY_RISK[given["risk"]])
+        settings |= given
+    if settings["window"] == "all":
+        settings["window"] = None
+    rule = Rule(name, **{key: settings[key] for key in Rule.__annotations__ if key != "predicate"})
+    if problem := _contradiction(rule):
+        raise ValueError(f"predicates.{name}: {problem}" if own else f"defaults: {problem}")
+    return rule
+
+
+def _contradiction(rule: Rule) -> str | None:
+    if rule.values == "one" and rule.min_support < 0.5 and (rule.path or rule.cohort):
+        return "`min_support` must be at least 0.5, unless `values` is `many`"
+    if rule.window is not None and rule.window < rule.min_episodes:
+        return f"a `window` of {rule.window} can never hold `min_episodes` ({rule.min_episodes})"
+    if rule.sensitive and rule.cohort:
+        return "a `sensitive` predicate cannot have a `cohort` default"
+    if rule.where and not rule.path:
+        return "`where` needs `from`"
+    return None

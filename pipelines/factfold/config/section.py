@@ -1,0 +1,35 @@
+"""What every part of `factfold.yaml` has in common."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+# The file is loaded as plain text, so that `007` and `no` stay as typed. These spell "not set".
+_UNSET = (None, "", "~", "null")
+
+TextList = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
+]
+
+
+class Section(BaseModel):
+    """A mapping with fixed keys. An unknown key is an error that names the nearest known one."""
+
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if given in _UNSET:
+            return {}
+        if not isinstance(given, dict):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given:
+            if key not in known:
+                (nearest,) = get_close_matches(str(key).lower(), known, n=1, cutoff=0)
+                raise ValueError(f"unknown key `{key}`; the nearest known key is `{nearest}`")
+        return {key: value for key, value in given.items() if value not in _UNSET}

@@ -1,0 +1,105 @@
+"""The whole of `factfold.yaml`."""
+
+import hashlib
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ByteSize, Field, field_validator, model_validator
+
+from factfold.config.predicate import Defaults, Predicate, Rule, resolve_rule
+from factfold.config.section import Section
+from factfold.config.source import Source
+from factfold.config.text import Llm, Mask, Term
+from factfold.config.vocabulary import merged_terms
+from factfold.errors import ConfigError
+from factfold.times import parse_instant
+
+
+class Checks(Section):
+    max_reject_rate: float = Field(default=0.05, ge=0, le=1)
+    min_rejects: int = Field(default=10, ge=1)
+    max_ended_share: float = Field(default=0.5, ge=0, le=1)
+    min_facts: int = Field(default=1000, ge=1)
+
+
+class Retention(Section):
+    message_days: int | None = Field(default=None, ge=0, le=100_000)
+    version_days: int | None = Field(default=None, ge=0, le=100_000)
+
+
+class Dagster(Section):
+    start_date: str | None = Field(default=None, pattern=r"^\d{4}-\d{2}-\d{2}$")
+    schedule: str = "0 2 * * *"
+    previews: bool = False
+
+
+class Config(Section):
+    store: Path = Path("factfold-store")
+    as_of: str = "now"
+    shards: int = Field(default=1, ge=1, le=1024)
+    scheduler: str | None = None
+    memory_limit: ByteSize | None = Field(default=None, ge=250_000_000)
+    publish_to: str | None = Field(default=None, pattern=r"^s3://[^/]+")
+    publish_messages: bool = True
+    embed_messages: bool = True
+    sources: dict[str, Source] = Field(min_length=1)
+    defaults: Defaults = Defaults()
+    predicates: dict[str, Predicate] = {}
+    vocabulary: dict[str, Term] = {}
+    llm: Llm = Llm()
+    mask: Mask = Mask()
+    checks: Checks = Checks()
+    retention: Retention = Retention()
+    dagster: Dagster = Dagster()
+
+    @field_validator("as_of")
+    @classmethod
+    def _check_as_of(cls, text: str) -> str:
+        if text not in ("now", "latest"):
+            try:
+                parse_instant(text)
+            except ConfigError:
+                raise ValueError("must be `now`, `latest` or an ISO 8601 time") from None
+        return text
+
+    @model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        if "" in self.predicates:
+            raise ValueError("predicates: a predicate needs a name")
+        _ = self.rules, self.undeclared_rule
+        return self
+
+    @cached_property
+    def terms(self) -> dict[str, Term]:
+        return merged_terms(self.vocabulary)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """Every predicate that the configuration or the vocabulary declares."""
+        return {
+            name: resolve_rule(name, self.predicates.get(name), self.terms.get(name), self.defaults)
+            for name in sorted({*self.predicates, *self.terms})
+        }
+
+    @cached_property
+    def undeclared_rule(self) -> Rule:
+        """The rule for a stated predicate that nothing declares."""
+        return resolve_rule("", None, None, self.defaults)
+
+    @cached_property
+    def sensitive_predicates(self) -> list[str]:
+        return [name for name, rule in self.rules.items() if rule.sensitive]
+
+    def field_paths(self, source: Source) -> tuple[str, ...]:
+        """The fields that rules read from this source's records."""
+        if source.format == "statements":
+            return ()
+        paths = {path for rule in self.rules.values() if rule.path for path in (rule.path, *rule.where)}
+        return tuple(sorted(paths))
+
+
+def fingerprint(value: Any) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]

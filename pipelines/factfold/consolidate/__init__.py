@@ -1,0 +1,1 @@
+"""Runs sql/ on one shard: votes, history and decay."""

@@ -1,0 +1,31 @@
+"""Every error that Factfold raises on purpose. Each message is written for the person who must act on it."""
+
+
+class FactfoldError(Exception):
+    """The work failed or was blocked."""
+
+
+class ConfigError(FactfoldError):
+    """The configuration, or an argument, is wrong."""
+
+
+class StoreError(FactfoldError):
+    """The store is missing, busy, damaged or of a newer format."""
+
+
+class UnreadableFileError(FactfoldError):
+    """A whole log file cannot be read."""
+
+
+class MissingExtraError(ConfigError):
+    """A feature needs an optional dependency."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return (
+            f"{feature} needs the `{extra}` extra. In Factfold's checkout, run "
+            f"`uv sync --extra {extra}` or `pip install '.[{extra}]'`."
+        )

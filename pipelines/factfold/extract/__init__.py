@@ -1,0 +1,1 @@
+"""Messages to statements: text patterns, or a language model."""

@@ -1,0 +1,90 @@
+"""What parsing takes and what it returns. Parsing knows no store, so it can run on any worker."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from factfold.config.source import Source
+from factfold.config.text import Mask
+from factfold.schema import TIMESTAMP
+
+# One row for each record of an `events` or `statements` source, and for each message, tool call and
+# injected memory line of a conversation. Repeats are kept; the warehouse folds them.
+EVENTS = pa.schema(
+    [
+        ("read_id", pa.int32()),
+        ("line", pa.int64()),
+        # event, statement, call, user, assistant or memory.
+        ("kind", pa.string()),
+        ("tenant", pa.string()),
+        ("subject", pa.string()),
+        ("event_id", pa.string()),
+        ("episode", pa.string()),
+        ("occurred_at", TIMESTAMP),
+        # A JSON object. event and call: each path that rules read, with its value.
+        # statement: predicate, object, op, confidence, entity. memory: predicate, object.
+        ("fields", pa.string()),
+        # A hash of the raw record, whatever the mapping: it recognises a record in a rotated file.
+        ("record_key", pa.uint64()),
+        # The rest is null outside conversations.
+        ("place", pa.int32()),
+        ("message_key", pa.string()),
+        ("text", pa.string()),
+    ]
+)
+
+# The line itself is not kept: nobody knows whose it is, so no erasure could find it. `reason` quotes
+# nothing but a short time, `op` or `confidence` that could not be read.
+REJECTS = pa.schema([("read_id", pa.int32()), ("line", pa.int64()), ("reason", pa.string())])
+
+
+@dataclass(frozen=True)
+class FileRead:
+    """An order to read the first `size` bytes of a file, and keep the records from `first_line` on."""
+
+    read_id: int
+    path: str
+    size: int
+    first_line: int = 1
+
+
+@dataclass(frozen=True)
+class ParseOrder:
+    """Files of one source."""
+
+    source: Source
+    field_paths: tuple[str, ...]
+    mask: Mask
+    reads: tuple[FileRead, ...]
+    # Every file that the source matches now, for formats whose records refer to other files.
+    all_paths: tuple[str, ...] = ()
+
+
+@dataclass
+class FileOutcome:
+    """How reading one file ended."""
+
+    read_id: int
+    # `ingest.files.digest` of the bytes read.
+    digest: str
+    # Where to go on if the file grows. Rows from this line on are then replaced: a last line with no
+    # line break may be half written. 1 for a file that can only be read whole.
+    next_line: int = 1
+    # Records from `first_line` on, the skipped and rejected ones included.
+    records: int = 0
+    skipped: int = 0
+    # The last line has no line break and does not parse. It is neither counted nor rejected.
+    is_unfinished: bool = False
+    # Why the whole file cannot be read. Any rows that it gave are then discarded.
+    error: str | None = None
+
+
+@dataclass
+class Batch:
+    """A bounded part of the result. A file's outcome comes with or after its last rows."""
+
+    events: pa.Table = field(default_factory=EVENTS.empty_table)
+    rejects: pa.Table = field(default_factory=REJECTS.empty_table)
+    outcomes: list[FileOutcome] = field(default_factory=list)
+    # The mapped paths and rule paths that had a value in some record.
+    found_paths: set[str] = field(default_factory=set)

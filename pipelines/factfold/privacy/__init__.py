@@ -1,0 +1,1 @@
+"""Erasure, corrections, exports and retention."""

@@ -1,0 +1,61 @@
+"""The published tables. Every one is sorted by tenant and subject first."""
+
+import pyarrow as pa
+
+TIMESTAMP = pa.timestamp("us", tz="UTC")
+
+_FACT_NAME = [
+    (name, pa.string()) for name in ("fact_id", "tenant", "subject", "predicate", "object", "entity")
+]
+
+FACTS = pa.schema(
+    [
+        *_FACT_NAME,
+        ("basis", pa.string()),
+        ("status", pa.string()),
+        ("confidence", pa.float64()),
+        ("support", pa.float64()),
+        ("decay_rate", pa.float64()),
+        ("calibrated_confidence", pa.float64()),
+        ("evidence_count", pa.int64()),
+        ("total_count", pa.int64()),
+        ("first_supported_at", TIMESTAMP),
+        ("last_supported_at", TIMESTAMP),
+        ("valid_from", TIMESTAMP),
+        ("last_episode_id", pa.string()),
+        ("as_of", TIMESTAMP),
+        ("version", pa.int64()),
+    ]
+)
+
+HISTORY = pa.schema([*_FACT_NAME, ("valid_from", TIMESTAMP), ("valid_to", TIMESTAMP)])
+
+CHANGES = pa.schema(
+    [
+        ("change", pa.string()),
+        *_FACT_NAME,
+        ("basis", pa.string()),
+        ("status", pa.string()),
+        ("evidence_count", pa.int64()),
+        ("total_count", pa.int64()),
+        ("previous_status", pa.string()),
+        ("previous_evidence_count", pa.int64()),
+        ("previous_total_count", pa.int64()),
+    ]
+)
+
+# Within a subject, each conversation's messages stand together and in order.
+MESSAGES = pa.schema(
+    [
+        ("tenant", pa.string()),
+        ("subject", pa.string()),
+        ("id", pa.string()),
+        ("episode", pa.string()),
+        ("time", TIMESTAMP),
+        ("role", pa.string()),
+        ("text", pa.string()),
+        ("embedding", pa.list_(pa.float32())),
+    ]
+)
+
+TABLES = {"facts": FACTS, "history": HISTORY, "changes": CHANGES, "messages": MESSAGES}

@@ -1,0 +1,1 @@
+"""What agents read. Knows published files only."""

@@ -1,0 +1,1 @@
+"""The DuckDB warehouse and the versioned Parquet table."""

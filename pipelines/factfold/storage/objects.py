@@ -1,0 +1,84 @@
+"""Where published files live: a folder here, a bucket in `storage.s3`."""
+
+import os
+import uuid
+from pathlib import Path
+from typing import Protocol
+
+import pyarrow as pa
+
+
+class Objects(Protocol):
+    """Named files. A missing one raises FileNotFoundError."""
+
+    def names(self, folder: str) -> list[str]: ...
+
+    def open(self, name: str) -> pa.NativeFile: ...
+
+    def stamp(self, name: str) -> object | None:
+        """Differs once the file has been replaced; None if it is absent."""
+
+    def address(self, name: str) -> str: ...
+
+    def put(self, name: str, content: bytes, *, replace: bool = False) -> None:
+        """Appears whole or not at all. Without `replace`, raises FileExistsError if the name is taken."""
+
+    def move_in(self, name: str, file: Path) -> None: ...
+
+    def delete(self, name: str) -> None: ...
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+
+    def names(self, folder: str) -> list[str]:
+        path = self._root / folder
+        return [f"{folder}/{file.name}" for file in path.iterdir()] if path.is_dir() else []
+
+    def open(self, name: str) -> pa.NativeFile:
+        return pa.OSFile(self.address(name))
+
+    def stamp(self, name: str) -> object | None:
+        try:
+            # Readers ask before every look-up, and pathlib would take most of the time.
+            status = os.stat(self.address(name))  # noqa: PTH116
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def address(self, name: str) -> str:
+        return f"{self._root}/{name}"
+
+    def put(self, name: str, content: bytes, *, replace: bool = False) -> None:
+        target = self._root / name
+        target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            draft.touch(mode=0o600)
+            draft.write_bytes(content)
+            sync(draft)
+            (os.replace if replace else os.link)(draft, target)
+            sync(target.parent)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def move_in(self, name: str, file: Path) -> None:
+        target = self._root / name
+        target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        file.chmod(0o600)
+        sync(file)
+        file.rename(target)
+        sync(target.parent)
+
+    def delete(self, name: str) -> None:
+        (self._root / name).unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Make a file, or a folder's list of names, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
