@@ -1,0 +1,63 @@
+"""What a reader returns."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One row of the published table."""
+
+    fact_id: str
+    tenant: str
+    subject: str
+    predicate: str
+    object: str
+    entity: str | None
+    basis: str
+    status: str
+    confidence: float
+    support: float
+    decay_rate: float
+    calibrated_confidence: float | None
+    evidence_count: int
+    total_count: int
+    first_supported_at: datetime
+    last_supported_at: datetime
+    valid_from: datetime
+    last_episode_id: str | None
+    as_of: datetime
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredFact(Fact):
+    """A fact that a search found. Scores order the results of one call and mean nothing across calls."""
+
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A time during which a fact held. `valid_to` is None while it holds."""
+
+    fact_id: str
+    tenant: str
+    subject: str
+    predicate: str
+    object: str
+    entity: str | None
+    valid_from: datetime
+    valid_to: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A past message that `recall` found."""
+
+    id: str
+    episode: str
+    time: datetime
+    role: str
+    text: str
+    score: float

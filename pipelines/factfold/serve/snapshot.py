@@ -1,0 +1,98 @@
+"""One tenant's view of one version. Every cache lives here, and so ends with the version."""
+
+from dataclasses import replace
+from operator import attrgetter
+from threading import Lock
+from typing import TypeVar, cast
+
+import pyarrow as pa
+
+from factfold.errors import ConfigError
+from factfold.sealing import KEY_VARIABLE, Sealer
+from factfold.serve.cache import BoundedCache
+from factfold.serve.records import Fact, Interval
+from factfold.serve.sorted_file import SortedFile
+from factfold.storage.manifest import Manifest
+from factfold.storage.table import VersionedTable
+
+Record = TypeVar("Record", bound=Fact | Interval)
+
+_FACTS_KEPT = 50_000
+# Message groups hold embeddings and are large. The other tables stay in memory once read.
+_MESSAGE_GROUPS_KEPT = 4
+
+
+class Snapshot:
+    def __init__(self, table: VersionedTable, manifest: Manifest, stamp: object, tenant: str) -> None:
+        self.manifest = manifest
+        self.stamp = stamp
+        self.tenant = tenant
+        self.sensitive = {name for name, info in manifest.predicates.items() if info.sensitive}
+        self._table = table
+        self._sealer = _sealer(manifest) if self.sensitive else None
+        self._files: dict[str, SortedFile] = {}
+        self._opening = Lock()
+        self._facts: BoundedCache[list[Fact]] = BoundedCache(_FACTS_KEPT)
+
+    def file(self, name: str) -> SortedFile:
+        """Raises FileNotFoundError if the version has been pruned or rewritten meanwhile."""
+        with self._opening:
+            if name not in self._files:
+                self._files[name] = SortedFile(
+                    self._table.open(self.manifest, name),
+                    self._table.objects.address(self.manifest.tables[name].path),
+                    self.tenant,
+                    _MESSAGE_GROUPS_KEPT if name == "messages" else None,
+                )
+            return self._files[name]
+
+    def facts(self, subject: str) -> list[Fact]:
+        """Of every status. The list is shared: do not change it."""
+        return self._facts.get(subject, lambda: self.records(Fact, self.file("facts").rows(subject)))
+
+    def history(self, subject: str) -> list[Interval]:
+        return self.records(Interval, self.file("history").rows(subject))
+
+    def records(self, kind: type[Record], rows: pa.Table) -> list[Record]:
+        """Rows as objects, with sensitive values unsealed or, without the key, left out."""
+        columns = (rows.column(name).to_pylist() for name in kind.__match_args__)
+        records = cast("list[Record]", [*map(kind, *columns)])
+        if not any(record.predicate in self.sensitive for record in records):
+            return records
+        readable = [record for record in records if record.predicate not in self.sensitive]
+        if self._sealer:
+            readable += [
+                replace(record, object=self._sealer.unseal(record.object, self.tenant, record.subject))
+                for record in records
+                if record.predicate in self.sensitive
+            ]
+        return sorted(readable, key=attrgetter("subject", "predicate", "object"))
+
+    def fact_table(self) -> pa.Table:
+        """The tenant's facts, with sensitive values treated as in `records`."""
+        rows = self.file("facts").all_rows()
+        if not self.sensitive:
+            return rows
+        import pyarrow.compute as pc
+
+        is_sealed = pc.is_in(rows["predicate"], pa.array(sorted(self.sensitive)))
+        readable = rows.filter(pc.invert(is_sealed))
+        if not self._sealer:
+            return readable
+        sealed = rows.filter(is_sealed)
+        pairs = zip(sealed["object"].to_pylist(), sealed["subject"].to_pylist(), strict=True)
+        objects = [self._sealer.unseal(text, self.tenant, subject) for text, subject in pairs]
+        at = rows.schema.get_field_index("object")
+        unsealed = sealed.set_column(at, rows.field(at), pa.array(objects, rows.field(at).type))
+        order = [(name, "ascending") for name in ("subject", "predicate", "object")]
+        return pa.concat_tables([readable, unsealed]).sort_by(order)
+
+
+def _sealer(manifest: Manifest) -> Sealer | None:
+    sealer = Sealer.from_environment()
+    if sealer and manifest.key_id not in (None, sealer.key_id):
+        raise ConfigError(
+            f"{KEY_VARIABLE} is not the key of version {manifest.version}. "
+            "Set the right key, or unset it to read without the sensitive facts."
+        )
+    return sealer
