@@ -1,0 +1,1 @@
+"""Chats and traces to messages, tool calls and injected memory. One adapter for each format."""

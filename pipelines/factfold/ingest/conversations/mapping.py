@@ -1,0 +1,82 @@
+"""Reads who, when and which from a record: `fields` first, then `constants`, then the format's own."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from factfold.config.source import Source
+from factfold.ingest.conversations.values import as_text, canonical, value_at
+
+
+class Usual(NamedTuple):
+    """Where a format keeps each field. The first path that has a value is used."""
+
+    subject: tuple[str, ...] = ()
+    episode: tuple[str, ...] = ()
+    tenant: tuple[str, ...] = ()
+    time: tuple[str, ...] = ()
+    id: tuple[str, ...] = ()
+
+
+class Field:
+    """One field of one source."""
+
+    def __init__(self, source: Source, name: str, usual: Usual) -> None:
+        mapped = getattr(source.fields, name) or ()
+        self._mapped: tuple[str, ...] = (mapped,) if isinstance(mapped, str) else mapped
+        self._constant: str | None = getattr(source.constants, name)
+        self._nulls = frozenset(source.null_values)
+        self.is_mapped = bool(self._mapped)
+        self.is_set = self.is_mapped or self._constant is not None
+        self.paths: tuple[str, ...] = self._mapped if self.is_set else getattr(usual, name)
+
+    def read(self, record: dict[str, Any]) -> str | None:
+        if len(self._mapped) > 1:
+            parts = [self._text(record, path) for path in self._mapped]
+            return joined(parts) if any(parts) else self._constant
+        for path in self.paths:
+            if ("." in path or path in record) and (text := self._text(record, path)):
+                return text
+        return self._constant
+
+    def _text(self, record: dict[str, Any], path: str) -> str | None:
+        value = value_at(record, path)
+        if isinstance(value, dict | list):
+            return None
+        text = as_text(value)
+        return None if text in self._nulls else text
+
+
+def joined(parts: list[str | None]) -> str:
+    return canonical(parts)
+
+
+class Mapping:
+    """The fields of one source, and the paths that its rules read."""
+
+    def __init__(self, source: Source, usual: Usual, rule_paths: Iterable[str]) -> None:
+        self.subject = Field(source, "subject", usual)
+        self.episode = Field(source, "episode", usual)
+        self.tenant = Field(source, "tenant", usual)
+        self.time = Field(source, "time", usual)
+        self.id = Field(source, "id", usual)
+        self.tool_paths = tuple(path for path in rule_paths if path.startswith("tool."))
+        self.record_paths = tuple(path for path in rule_paths if not path.startswith("tool."))
+        self._nulls = frozenset(source.null_values) | {""}
+
+    def record_values(self, record: dict[str, Any]) -> dict[str, Any]:
+        return self._present((path, value_at(record, path)) for path in self.record_paths)
+
+    def call_values(self, name: str, arguments: Any) -> dict[str, Any]:
+        prefix = f"tool.{name}."
+        return self._present(
+            (path, value_at(arguments, path.removeprefix(prefix)))
+            for path in self.tool_paths
+            if path.startswith(prefix)
+        )
+
+    def _present(self, pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+        return {
+            path: value
+            for path, value in pairs
+            if value is not None and not (isinstance(value, str) and value.strip() in self._nulls)
+        }

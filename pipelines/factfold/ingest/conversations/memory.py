@@ -1,0 +1,54 @@
+"""Finds the `<factfold-memory>` blocks that were put before a model, and reads their lines."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.values import decoded
+from factfold.names import MEMORY_TAG
+
+# A block that a logger cut short runs to the end of the text.
+_BLOCK = re.compile(rf"<{MEMORY_TAG}(?:\s[^<>]*)?>(.*?)(?:<\\?/{MEMORY_TAG}\s*>|\Z)", re.DOTALL)
+_LINE = re.compile(r"\s*- ([^:]+):\s(.+)")
+_OPENING = {")": "(", "]": "["}
+
+
+def without_memory(text: str) -> str:
+    return _BLOCK.sub("", text) if MEMORY_TAG in text else text
+
+
+def memory_in(value: Any) -> list[Item]:
+    """The blocks anywhere in a text or a structure."""
+    if isinstance(value, str):
+        if MEMORY_TAG not in value:
+            return []
+        value = decoded(value)
+    if isinstance(value, str):
+        return [Item("memory", block) for block in _BLOCK.findall(value)]
+    if isinstance(value, dict):
+        value = list(value.values())
+    return [item for element in value for item in memory_in(element)] if isinstance(value, list) else []
+
+
+def given_values(block: str) -> Iterator[tuple[str, str]]:
+    """Each predicate and value. Closing brackets may be a note or part of the value: both are given."""
+    # A tool's result is often logged as its repr, with the line breaks spelt out.
+    for line in block.splitlines() if "\n" in block else block.split("\\n"):
+        if match := _LINE.match(line):
+            predicate, value = (html.unescape(part).strip() for part in match.groups())
+            yield predicate, value
+            if bare := _without_note(value):
+                yield predicate, bare
+
+
+def _without_note(value: str) -> str | None:
+    if (opening := _OPENING.get(value[-1:])) is None:
+        return None
+    depth = 0
+    for index in range(len(value) - 1, 0, -1):
+        depth += (value[index] == value[-1]) - (value[index] == opening)
+        if depth == 0:
+            return value[:index].rstrip()
+    return None

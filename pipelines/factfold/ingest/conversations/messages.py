@@ -1,0 +1,199 @@
+"""Messages in the shapes of OpenAI, Anthropic, LangChain and the GenAI conventions, as items.
+
+Traces wrap the same shapes, so every format reads its messages here.
+"""
+
+import re
+from typing import Any
+
+from factfold.ingest.conversations.memory import memory_in, without_memory
+from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.values import as_list, as_object, as_text, decoded, first_of
+from factfold.names import MEMORY_TAG
+
+# `context` is whatever else the model is shown. Only the memory in it matters.
+_SPEAKERS = {
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "bot", "agent"), "assistant"),
+    **dict.fromkeys(("system", "developer", "tool", "function"), "context"),
+}
+_TEXT_PARTS = {None, "text", "input_text", "output_text"}
+_CALL_PARTS = {
+    *("function_call", "custom_tool_call", "mcp_call"),
+    *("tool_use", "server_tool_use", "mcp_tool_use"),
+    *("tool_call", "tool-call"),
+}
+_RESULT_PARTS = {"function_call_output", "custom_tool_call_output", "tool_result", "tool_call_response"}
+_KNOWN_PARTS = (_TEXT_PARTS - {None}) | _CALL_PARTS | _RESULT_PARTS | {"image", "image_url", "thinking"}
+
+_INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "system_instruction")
+# Where requests and responses keep their messages, in the order of the conversation.
+_REQUEST_KEYS = ("request", "body", "kwargs", "chat_history", "messages", "contents", "input", "message")
+_RESPONSE_KEYS = ("response", "choices", "candidates", "generations", "output")
+
+_REDACTED = "__REDACTED__"
+# Coding agents add these to the user's turn.
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+
+
+def read_messages(value: Any, speaker: str | None = None) -> list[Item]:
+    """The items of a message, a list of them, or a request or response that holds some.
+
+    Text and parts that name no role are `speaker`'s, or nobody's.
+    """
+    inner = decoded(value)
+    if isinstance(inner, dict):
+        if role := role_of(inner):
+            return _read_message(inner, role)
+        if _type_of(inner) in _KNOWN_PARTS:
+            return _read_content([inner], speaker or "context")
+        return instructions_in(inner) + read_wrapper(inner)
+    if isinstance(inner, list):
+        if len(inner) == 2 and isinstance(inner[0], str) and inner[0] in _SPEAKERS:
+            return _read_content(inner[1], _SPEAKERS[inner[0]])
+        if _are_parts(inner):
+            return _read_content(inner, speaker or "context")
+        return [item for element in inner for item in read_messages(element, speaker)]
+    return _read_content(inner, speaker or "context")
+
+
+def role_of(message: dict[str, Any]) -> str | None:
+    """`user`, `assistant`, `context` or `unknown`; None for what is not a message."""
+    role = message.get("role")
+    if isinstance(role, str) and role:
+        return _SPEAKERS.get(role) or _SPEAKERS.get(role.strip().lower(), "unknown")
+    kind = _type_of(message)
+    if kind == "constructor" and (path := as_list(message.get("id"))):
+        # LangChain's serialised form names the class.
+        kind = str(path[-1])
+        if kind == "ChatMessage":
+            return role_of(as_object(message.get("kwargs")))
+    elif kind is None or not ("content" in message or "data" in message):
+        return None
+    return _SPEAKERS.get(kind.lower().removesuffix("chunk").removesuffix("message"))
+
+
+def is_bare_part(record: dict[str, Any]) -> bool:
+    """The Responses API lists calls and their results beside the messages, with no role."""
+    kind = _type_of(record)
+    return kind in _CALL_PARTS or kind in _RESULT_PARTS
+
+
+def read_calls(calls: Any) -> list[Item]:
+    return [item for call in as_list(calls) for item in _read_call(as_object(call))]
+
+
+def _type_of(part: dict[str, Any]) -> str | None:
+    kind = part.get("type")
+    return kind if isinstance(kind, str) else None
+
+
+def _are_parts(values: list[Any]) -> bool:
+    return bool(values) and all(
+        isinstance(part, dict) and "role" not in part and _type_of(part) in _KNOWN_PARTS for part in values
+    )
+
+
+def instructions_in(request: dict[str, Any]) -> list[Item]:
+    """The memory in a system prompt that stands beside the messages."""
+    return [item for key in _INSTRUCTION_KEYS if key in request for item in memory_in(request[key])]
+
+
+def read_wrapper(wrapper: dict[str, Any], has_request: bool = False) -> list[Item]:
+    """The messages of a request, a response or both. Bare text after a request is the answer."""
+    items: list[Item] = []
+    for key in _REQUEST_KEYS:
+        if value := wrapper.get(key):
+            is_prompt = key == "input" and "model" in wrapper
+            items += read_messages(value, "user" if is_prompt else None)
+    for key in _RESPONSE_KEYS:
+        if value := wrapper.get(key):
+            items += read_messages(value, "assistant" if items or has_request else None)
+    # A Gemini candidate.
+    if isinstance(content := wrapper.get("content"), dict):
+        items += read_messages(content)
+    return items
+
+
+def _read_message(message: dict[str, Any], role: str) -> list[Item]:
+    if role == "unknown":
+        return [Item("unknown", ""), *memory_in(message)]
+    content = message.get("content")
+    if content is None:
+        # LangChain's two stored forms nest the message.
+        if nested := as_object(message.get("kwargs") or message.get("data")):
+            message = nested
+        content = first_of(message, "content", "parts", "contents")
+    if role == "context":
+        return memory_in(content)
+    if role == "user":
+        return memory_in(content) if message.get("tool_call_id") else _read_content(content, role)
+    items = _read_content(content, role)
+    # LangChain repeats a call in the content, in `tool_calls` and in `additional_kwargs`.
+    if not (items and items[-1].kind == "call"):
+        items += _read_listed_calls(message)
+    return items
+
+
+def _read_listed_calls(message: dict[str, Any]) -> list[Item]:
+    if calls := message.get("tool_calls"):
+        return read_calls(calls)
+    if call := message.get("function_call"):
+        return _read_call(as_object(call))
+    extra = message.get("additional_kwargs")
+    return _read_listed_calls(as_object(extra)) if extra else []
+
+
+def _read_call(call: dict[str, Any]) -> list[Item]:
+    inner = as_object(call.get("function") or call.get("custom")) or call
+    name = first_of(inner, "name", "toolName")
+    # A tool's definition has `parameters` or a schema, and none of these.
+    arguments = first_of(inner, "arguments", "args", "input")
+    if not isinstance(name, str) or arguments is None:
+        return []
+    return [Item("call", name, arguments, as_text(first_of(call, "call_id", "toolCallId", "id")))]
+
+
+def _read_content(content: Any, role: str) -> list[Item]:
+    if isinstance(content, str):
+        # Tables and span attributes hold a list of parts as JSON text.
+        if content[:1] != "[" or not _are_parts(parts := as_list(content)):
+            return read_text(content, role)
+    elif isinstance(content, list):
+        parts = content
+    elif isinstance(content, dict):
+        parts = content["parts"] if isinstance(content.get("parts"), list) else [content]
+    else:
+        return read_text(as_text(content) or "", role)
+
+    texts: list[str] = []
+    others: list[Item] = []
+    calls: list[Item] = []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif not isinstance(part, dict):
+            continue
+        elif (kind := _type_of(part)) in _CALL_PARTS:
+            calls += _read_call(part)
+        elif call := first_of(part, "function_call", "functionCall", "toolUse"):
+            calls += _read_call(as_object(call))
+        elif kind in _TEXT_PARTS and isinstance(text := first_of(part, "text", "content"), str):
+            texts += [] if part.get("thought") else [text]
+        elif role != "assistant":
+            others += memory_in(part)
+    return others + read_text("\n".join(texts), role) + calls
+
+
+def read_text(text: str, role: str) -> list[Item]:
+    """Text that is known to be no JSON, as the words of `role`."""
+    items = []
+    if MEMORY_TAG in text:
+        items = [] if role == "assistant" else memory_in(text)
+        text = without_memory(text)
+    if "<system-reminder>" in text:
+        text = _REMINDER.sub("", text)
+    text = text.strip()
+    if text and text != _REDACTED and role in ("user", "assistant"):
+        items.append(Item("user" if role == "user" else "assistant", text))
+    return items

@@ -1,0 +1,55 @@
+"""What every adapter gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+# `unknown` is a message whose role means nothing here. It gives no row.
+Kind = Literal["user", "assistant", "call", "memory", "unknown"]
+
+
+class Item(NamedTuple):
+    """One thing in a conversation."""
+
+    kind: Kind
+    # The words, the tool's name, or the inside of a memory block.
+    text: str
+    arguments: Any = None
+    call_id: str | None = None
+    # Set where a message has a time of its own.
+    time: str | None = None
+    id: str | None = None
+
+
+class Line(NamedTuple):
+    """Where a record stands in its file, and a hash of its text."""
+
+    number: int
+    record_key: int
+
+
+@dataclass(slots=True)
+class Transcript:
+    """A conversation, or a part of one, as one record or span shows it."""
+
+    line: Line
+    items: Sequence[Item]
+    # What mapped fields and rules read.
+    record: dict[str, Any]
+    time: str | None
+    # The episode, if the record names none.
+    name: str | None = None
+    # The record is one message, so counting cannot tell a repeat from the same words said again.
+    is_single: bool = False
+    first_place: int = 0
+
+
+class Unused(NamedTuple):
+    """A record that is rejected or, without a problem, skipped."""
+
+    line: Line
+    problem: str | None = None
+
+
+class BadRecordError(Exception):
+    """A record cannot be read. The message quotes nothing from it."""

@@ -1,0 +1,87 @@
+"""JSON as logs hold it: inside text, under dotted keys, with ids too long for a float."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+# orjson would round such a number to a float.
+_LONG_NUMBER = re.compile(r"[0-9]{20}")
+
+
+def parse_json(text: str) -> Any:
+    """Raises ValueError for text that is not JSON. NaN is null, and a very long integer is text."""
+    if not _LONG_NUMBER.search(text):
+        try:
+            return orjson.loads(text)
+        except orjson.JSONDecodeError:
+            pass
+    # Python's own writer emits NaN and halves of surrogate pairs, which only its own reader takes.
+    value = json.loads(
+        text,
+        parse_constant=lambda _: None,
+        parse_int=lambda digits: digits if len(digits) > 18 else int(digits),
+    )
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def decoded(value: Any) -> Any:
+    """The object, list or text that a text encodes, however many times; anything else as it is."""
+    while isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
+        try:
+            value = parse_json(value)
+        except ValueError:
+            break
+    return value
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    value = decoded(value)
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    value = decoded(value)
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str | None:
+    """An id or a time as trimmed text. 17, 17.0 and "17" are one."""
+    if isinstance(value, str):
+        return value.strip() or None
+    if value is None:
+        return None
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return canonical(value)
+
+
+def canonical(value: Any) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
+
+
+def first_of(record: dict[str, Any], *keys: str) -> Any:
+    for key in keys:
+        if (value := record.get(key)) is not None and value != "":
+            return value
+    return None
+
+
+def value_at(value: Any, path: str) -> Any:
+    """A dot in `path` is a step into an object, a list or JSON text, or else part of a key."""
+    if not isinstance(value, dict):
+        value = decoded(value)
+        if isinstance(value, list):
+            value = {str(index): element for index, element in enumerate(value)}
+        elif not isinstance(value, dict):
+            return None
+    if (found := value.get(path)) is not None:
+        return found
+    dot = path.find(".")
+    while dot != -1:
+        inner = value.get(path[:dot])
+        if inner is not None and (found := value_at(inner, path[dot + 1 :])) is not None:
+            return found
+        dot = path.find(".", dot + 1)
+    return None
