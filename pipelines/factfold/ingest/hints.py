@@ -1,0 +1,77 @@
+"""Helps a user whose mapping names a field that the logs lack."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import Any
+
+from factfold.config.source import Source
+from factfold.errors import UnreadableFileError
+from factfold.ingest.readers.reader import Reader
+from factfold.ingest.roles import given_paths, role_paths
+
+_SAMPLE_FILES = 5
+_SAMPLE_RECORDS = 200
+_MAX_DEPTH = 6
+_NEAREST = 5
+
+
+def mapped_paths(source: Source) -> dict[str, str]:
+    """Each path that the source names or cannot do without, with its role."""
+    roles = given_paths(source)
+    if not source.has_messages:
+        read = role_paths(source)
+        needed = [role for role in ("subject", "time", "predicate", "object") if role in read]
+        needed = [role for role in needed if getattr(source.constants, role, None) is None]
+        roles = {role: paths for role, paths in read.items() if role in roles or role in needed}
+    return {path: role for role, paths in roles.items() for path in paths}
+
+
+def field_names(source: Source, paths: Sequence[str]) -> list[str]:
+    """The dotted paths in the first records of a few of these files."""
+    reader = Reader(source)
+    names: dict[str, None] = {}
+    for path in paths[:: max(len(paths) // _SAMPLE_FILES, 1)]:
+        with suppress(UnreadableFileError):
+            for _, text in islice(reader.texts(path), _SAMPLE_RECORDS):
+                names |= dict.fromkeys(name for name, _ in leaves(json_object(text) or {}))
+    return list(names)
+
+
+def missing_field_message(source_name: str, path: str, names: Sequence[str]) -> str:
+    message = f"No record of the source `{source_name}` has a value for `{path}`."
+    if path in names:
+        return f"{message} The field is there, but always empty or one of the `null_values`."
+    nearest = sorted(names, key=lambda name: -_likeness(path, name))[:_NEAREST]
+    return (
+        f"{message} The nearest fields are {', '.join(f'`{name}`' for name in nearest)}."
+        if names
+        else message
+    )
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def leaves(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
+    """Each dotted path with its value, also inside JSON that is held as text."""
+    for key, value in record.items():
+        inner = json_object(value) if isinstance(value, str) and value.startswith("{") else value
+        if isinstance(inner, dict) and depth < _MAX_DEPTH:
+            yield from leaves(inner, f"{prefix}{key}.", depth + 1)
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _likeness(path: str, name: str) -> float:
+    """A field at another depth is as near as one spelled a little differently."""
+    path, name = path.lower(), name.lower()
+    ends = path.rpartition(".")[2], name.rpartition(".")[2]
+    return SequenceMatcher(None, path, name).ratio() + SequenceMatcher(None, *ends).ratio()

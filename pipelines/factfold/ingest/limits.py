@@ -1,0 +1,18 @@
+"""The most that one record may hold. `docs/logs.md` states these to users."""
+
+from factfold.config.source import Source
+
+MAX_EVENT_BYTES = 16 << 20
+# One record can be a whole conversation with its images, or a whole file of traces.
+MAX_CONVERSATION_BYTES = 256 << 20
+MAX_NESTING = 200
+MAX_ID_CHARACTERS = 1024
+MAX_VALUE_BYTES = 64 << 10
+
+
+def max_record_bytes(source: Source) -> int:
+    return MAX_CONVERSATION_BYTES if source.has_messages else MAX_EVENT_BYTES
+
+
+def oversize_reason(max_bytes: int) -> str:
+    return f"the record is over the limit of {max_bytes >> 20} MiB"

@@ -1,0 +1,151 @@
+"""Turns a table of records into checked rows, with one query."""
+
+import json
+import re
+from collections.abc import Sequence
+
+import duckdb
+import pyarrow as pa
+
+from factfold.bundled import sql
+from factfold.config.source import Source
+from factfold.errors import ConfigError
+from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_VALUE_BYTES
+from factfold.ingest.lookup import hidden_text, pointer, typed_value
+from factfold.ingest.roles import role_paths
+from factfold.names import COHORT_SUBJECT, DEFAULT_TENANT
+from factfold.storage.engine import Connection, literal, set_variables
+
+_COLUMNS = {"id": "event_id"}
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+
+
+class Mapper:
+    """Maps one source's records. `paths` are those that the column `found` reports on, in order."""
+
+    def __init__(self, con: Connection, source: Source, field_paths: Sequence[str]) -> None:
+        self._con = con
+        set_variables(
+            con,
+            {
+                "null_values": ["", *source.null_values],
+                "time_format": source.time_format,
+                "default_tenant": DEFAULT_TENANT,
+                "cohort_subject": COHORT_SUBJECT,
+                "max_id_length": MAX_ID_CHARACTERS,
+                "max_value_bytes": MAX_VALUE_BYTES,
+            },
+        )
+        con.execute(sql("ingest/macros/records"))
+        con.execute(sql("ingest/macros/times"))
+        _define_record_time(con, source)
+        self.paths: list[str] = []
+        if source.has_messages:
+            mapped = sql("ingest/conversation_rows")
+        else:
+            roles = role_paths(source)
+            self.paths = sorted({*field_paths, *(path for paths in roles.values() for path in paths)})
+            mapped = _record_rows(source, roles, self.paths, field_paths)
+        if source.format == "statements":
+            mapped = f"with record_rows as ({mapped}) from ({sql('ingest/statement_rows')})"
+        self._query = f"with mapped_rows as ({mapped}) from ({sql('ingest/checked_rows')})"
+
+    def checked_rows(self, records: pa.Table) -> pa.Table:
+        self._con.register("records", records)
+        try:
+            return self._con.sql(self._query).to_arrow_table()
+        finally:
+            self._con.unregister("records")
+
+
+def _define_record_time(con: Connection, source: Source) -> None:
+    zone = literal(source.timezone)
+    time = f"any_time(raw, {zone})"
+    if written := source.time_format:
+        has_clock = re.search("%-?[HIcXT]", written)
+        formats = ", ".join(literal(written + clock) for clock in ([""] if has_clock else _CLOCKS))
+        parsed = f"try_strptime(raw, [{formats}])"
+        if not re.search("%[zZ]", written):
+            parsed = f"in_zone({parsed}, {zone})"
+        # Other spellings still count, unless this format could be a rival reading of them.
+        is_rival = re.match(r"%Y\W?%-?d|%-?m\.", written)
+        time = (
+            parsed
+            if is_rival
+            else f"coalesce(case when contains(raw, 'inf') then null else {parsed} end, {time})"
+        )
+    try:
+        con.execute(f"create or replace temp macro record_time(raw) as {time}")
+        if written or source.timezone != "UTC":
+            con.execute("select record_time('2000-01-01')").fetchall()
+    except duckdb.Error as error:
+        problem = str(error).splitlines()[0]
+        raise ConfigError(f"Cannot use this `time_format` and `timezone`: {problem}") from None
+
+
+def _record_rows(
+    source: Source, roles: dict[str, tuple[str, ...]], paths: list[str], field_paths: Sequence[str]
+) -> str:
+    """The query that gives each role and rule its value. Only its column lists depend on the mapping."""
+    shown = {path: f"shown_{index}" for index, path in enumerate(paths)}
+    clean = {path: f"clean_{index}" for index, path in enumerate(paths)}
+    typed = {path: typed_value(path) for path in paths}
+    pointers = ", ".join(pointer(*path.split(".")) for path in paths) or "'/'"
+    located = [
+        f"case when texts is not null then coalesce(texts[{index}], {hidden_text(path)}) end as {shown[path]}"
+        for index, path in enumerate(paths, 1)
+    ]
+    scalars = [f"scalar_text({shown[path]}, {typed[path]}) as {clean[path]}" for path in paths]
+    trims = [f"trimmed({name}) as {name}" for name in clean.values()]
+    nulls = [f"present({name}) as {name}" for name in clean.values()]
+    values = [
+        f"coalesce({_joined([clean[path] for path in held])}, {_constant(source, role)}) "
+        f'as "{_COLUMNS.get(role, role)}"'
+        for role, held in roles.items()
+    ]
+    members = [
+        f"{literal(json.dumps(path, ensure_ascii=False) + ':')} "
+        f"|| field_json(record, {shown[path]}, {clean[path]}, {typed[path]})"
+        for path in field_paths
+    ]
+    nested = [
+        f"when is_nested({shown[path]}, {typed[path]}) then 'the {role} is an object or a list, not one value'"
+        for role in ("subject", "tenant", "time", "predicate", "object", "entity")
+        for path in roles.get(role, ())
+    ]
+    found = [f"{clean[path]} := {clean[path]} is not null" for path in paths] or ["nothing := false"]
+    return f"""
+        with parsed as (select *, try(json_extract_string(record, [{pointers}])) as texts from records),
+        located as (select {", ".join(["*", *located])} from parsed),
+        scalars as (select {", ".join(["*", *scalars])} from located),
+        trims as (select {_replacing(trims)} from scalars),
+        cleaned as (select {_replacing(nulls)} from trims)
+        select
+            read_id, line, 'event' as kind, {", ".join(values)},
+            '{{' || concat_ws(',', {", ".join(members) or "null"}) || '}}' as fields,
+            hash(coalesce(original, record)) as record_key,
+            null::int as place, null::text as message_key, null::text as text,
+            struct_pack({", ".join(found)}) as found,
+            case
+                when problem is not null then problem
+                when texts is null then 'the record is not valid JSON'
+                when not is_object(record) then 'the record is not a JSON object'
+                {" ".join(nested)}
+            end as problem
+        from cleaned"""
+
+
+def _replacing(columns: list[str]) -> str:
+    return f"* replace ({', '.join(columns)})" if columns else "*"
+
+
+def _joined(parts: list[str]) -> str:
+    if len(parts) < 2:
+        return parts[0] if parts else "null::text"
+    joined = " || '/' || ".join(f"key_part({part})" for part in parts)
+    return f"case when coalesce({', '.join(parts)}) is not null then {joined} end"
+
+
+def _constant(source: Source, role: str) -> str:
+    value = getattr(source.constants, role, None)
+    return "null" if value is None else literal(value)

@@ -1,0 +1,137 @@
+"""Log files to batches of mapped rows. It needs no store, so it runs on any worker."""
+
+import json
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from factfold.errors import UnreadableFileError
+from factfold.ingest.batches import EVENTS, REJECTS, Batch, FileOutcome, FileRead, ParseOrder
+from factfold.ingest.mapping import Mapper
+from factfold.ingest.readers.reader import Reader
+from factfold.ingest.readers.records import Ending
+from factfold.ingest.roles import given_paths
+from factfold.ingest.tally import ConversationTally, Tally
+from factfold.storage.engine import Connection
+
+BATCH_BYTES = 64 << 20
+# What a row costs beyond its text, once it is mapped.
+_ROW_BYTES = 64
+_SMALL_PART_ROWS = 1000
+
+
+@dataclass
+class _Load:
+    """Rows gathered across files for one query, and the files that ended among them."""
+
+    parts: list[pa.RecordBatch] = field(default_factory=list)
+    outcomes: list[FileOutcome] = field(default_factory=list)
+    size: int = 0
+
+
+def parse(con: Connection, order: ParseOrder) -> Iterator[Batch]:
+    """Read the order's files. One that cannot be read gets an `error`, and the others go on."""
+    mapper = Mapper(con, order.source, order.field_paths)
+    paths = {*mapper.paths, *(path for paths in given_paths(order.source).values() for path in paths)}
+    reader = Reader(order.source, paths, keep_all=order.source.has_messages)
+    tally = ConversationTally() if order.source.has_messages else Tally()
+    for load in _read_ahead(_loads(reader, order)):
+        batch = Batch(outcomes=load.outcomes)
+        if load.parts:
+            records = pa.Table.from_batches(load.parts)
+            if len(records) < _SMALL_PART_ROWS * len(load.parts):
+                records = records.combine_chunks()
+            rows = mapper.checked_rows(records)
+            events, rejects = tally.sort(rows)
+            batch.events = events.select(EVENTS.names).cast(EVENTS)
+            batch.rejects = rejects.select(["read_id", "line", "problem"]).rename_columns(REJECTS.names)
+            batch.found_paths = _found_paths(rows, mapper.paths, order)
+        for outcome in load.outcomes:
+            tally.close(outcome)
+        yield batch
+
+
+def _read_ahead(loads: Iterator[_Load]) -> Iterator[_Load]:
+    """Reads the next load while the caller works on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, loads, None)
+        while load := coming.result():
+            coming = thread.submit(next, loads, None)
+            yield load
+
+
+def _loads(reader: Reader, order: ParseOrder) -> Iterator[_Load]:
+    load = _Load()
+    for read in order.reads:
+        ending = Ending()
+        try:
+            for part in _parts(reader, order, read, ending):
+                if read.first_line > 1:
+                    part = part.filter(pc.greater_equal(part["line"], read.first_line))
+                if len(part):
+                    load.parts.append(part)
+                    load.size += part.get_total_buffer_size() + _ROW_BYTES * len(part)
+                if load.size >= BATCH_BYTES:
+                    yield load
+                    load = _Load()
+            outcome = FileOutcome(read.read_id, ending.digest, ending.next_line)
+            outcome.is_unfinished = ending.is_unfinished
+        except UnreadableFileError as error:
+            outcome = FileOutcome(read.read_id, digest="", error=str(error))
+        load.outcomes.append(outcome)
+    if load.outcomes:
+        yield load
+
+
+def _parts(reader: Reader, order: ParseOrder, read: FileRead, ending: Ending) -> Iterable[pa.RecordBatch]:
+    batches = reader.batches(read.path, read.size, ending)
+    if order.source.has_messages:
+        return _conversation_parts(reader, order, read, batches)
+    return (part.append_column("read_id", np.full(len(part), read.read_id, np.int32)) for part in batches)
+
+
+def _conversation_parts(
+    reader: Reader, order: ParseOrder, read: FileRead, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    from factfold.ingest.conversations.rows import conversation_rows
+
+    schema = EVENTS.set(EVENTS.get_field_index("occurred_at"), pa.field("time", pa.string()))
+    schema = schema.append(pa.field("problem", pa.string()))
+    unread = []
+
+    def records() -> Iterator[tuple[int, str]]:
+        for batch in batches:
+            for line, record, problem in zip(
+                *(batch[name].to_pylist() for name in ("line", "record", "problem")), strict=True
+            ):
+                if problem:
+                    unread.append({"read_id": read.read_id, "line": line, "problem": problem})
+                else:
+                    yield line, record
+
+    for table in conversation_rows(order, read.read_id, records(), reader.texts):
+        yield from table.select(schema.names).cast(schema).to_batches()
+    yield pa.RecordBatch.from_pylist(unread, schema)
+
+
+def _found_paths(rows: pa.Table, paths: list[str], order: ParseOrder) -> set[str]:
+    if not order.source.has_messages:
+        return {
+            path for path, flags in zip(paths, rows["found"].flatten(), strict=False) if pc.any(flags).as_py()
+        }
+    # Adapters look paths up in their own ways, so only their results can tell.
+    columns = {"subject": "subject", "id": "event_id", "episode": "episode"}
+    found = {
+        path
+        for role, given in given_paths(order.source).items()
+        if role not in columns or rows[columns[role]].null_count < len(rows)
+        for path in given
+    }
+    keys = {path: json.dumps(path, ensure_ascii=False) + ":" for path in order.field_paths}
+    return found | {
+        path for path, key in keys.items() if pc.any(pc.match_substring(rows["fields"], key)).as_py()
+    }

@@ -1,0 +1,137 @@
+"""Tells what kind a file is, from its first bytes and its name, and reads it."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+import pyarrow as pa
+
+from factfold.config.source import Source
+from factfold.errors import UnreadableFileError
+from factfold.ingest.files import open_file
+from factfold.ingest.limits import max_record_bytes
+from factfold.ingest.readers.brackets import reject_deep_records
+from factfold.ingest.readers.delimited import read_delimited
+from factfold.ingest.readers.header import column_names, find_header, named_columns
+from factfold.ingest.readers.json_document import read_json_document
+from factfold.ingest.readers.json_lines import is_json, read_json_lines
+from factfold.ingest.readers.lines import Lines, split_lines
+from factfold.ingest.readers.parquet import read_parquet
+from factfold.ingest.readers.records import Ending
+from factfold.ingest.readers.stream import HashedPrefix, compression, unpacked_chunks, utf8_chunks
+from factfold.storage.engine import Connection, connect
+
+_HEAD_BYTES = 64 << 10
+_NAMED_KIND = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet)(?![a-z])[^/]*$", re.IGNORECASE)
+_ARRAY_START = re.compile(rb"\s*\[\s*(\{|\]|\n|$)")
+_OBJECT_LINE = re.compile(rb'^\{\s*".*\}\s*$', re.MULTILINE)
+_UNSUPPORTED = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"BZh9": "packed with bzip2",
+    b"\xfd7zXZ": "packed with xz",
+    b"SQLite format 3\x00": "a SQLite database",
+    b"PAR1": "Parquet inside gzip or zstd",
+}
+
+
+class Reader:
+    """Reads one source's files. Of a CSV it keeps the columns that `paths` need, or all with `keep_all`."""
+
+    def __init__(self, source: Source, paths: Collection[str] = (), *, keep_all: bool = True) -> None:
+        self._encoding = source.encoding
+        self._max_bytes = max_record_bytes(source)
+        self._wanted = column_names(paths)
+        self._keep_all = keep_all
+
+    @cached_property
+    def _con(self) -> Connection:
+        return connect()
+
+    def batches(self, path: str, size: int | None, ending: Ending) -> Iterator[pa.RecordBatch]:
+        """The `RECORDS` in the first `size` bytes. Raises `UnreadableFileError`, perhaps after some."""
+        try:
+            with open_file(path) as file:
+                size = file.size() if size is None else size
+                yield from map(reject_deep_records, self._read(file, path, size, ending))
+        except UnicodeError:
+            raise UnreadableFileError(
+                f"its bytes are not {self._encoding}. Set the source's `encoding` to the one that it was "
+                "saved in, such as utf-8, utf-16 or cp1252"
+            ) from None
+        except FileNotFoundError:
+            raise UnreadableFileError("it is no longer there") from None
+        except OSError as error:
+            raise UnreadableFileError(str(error)) from None
+
+    def texts(self, path: str) -> Iterator[tuple[int, str]]:
+        """Each record that could be cut out of the file, as its line and its JSON text."""
+        for batch in self.batches(path, None, Ending()):
+            whole = batch.filter(batch["record"].is_valid())
+            yield from zip(whole["line"].to_pylist(), whole["record"].to_pylist(), strict=True)
+
+    def _read(self, file: pa.NativeFile, path: str, size: int, ending: Ending) -> Iterator[pa.RecordBatch]:
+        magic = file.read(min(size, 4))
+        file.seek(0)
+        raw = HashedPrefix(file, size)
+        named = _NAMED_KIND.search(path)
+        kind = named[1].lower() if named else None
+        codec = compression(magic)
+        if magic == b"PAR1" or (kind == "parquet" and size and not codec):
+            yield from read_parquet(self._con, file, self._max_bytes)
+            file.seek(0)
+        else:
+            chunks = utf8_chunks(unpacked_chunks(raw, codec), self._encoding)
+            yield from self._read_text(chunks, kind, may_grow=not codec, ending=ending)
+        ending.digest = raw.digest()
+
+    def _read_text(
+        self, chunks: Iterator[bytes], kind: str | None, may_grow: bool, ending: Ending
+    ) -> Iterable[pa.RecordBatch]:
+        first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+        head = first[:_HEAD_BYTES]
+        _check_is_text(head)
+        chunks = chain([first], chunks)
+        if b"\r" in head and b"\n" not in first:
+            chunks = (chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") for chunk in chunks)
+            head = head.replace(b"\r", b"\n")
+        blocks: Iterable[Lines] = split_lines(chunks, self._max_bytes)
+        if not may_grow:
+            blocks = (block._replace(is_ended=True) for block in blocks)
+        is_table = kind in ("csv", "tsv")
+        if not is_table and _is_document(head, kind):
+            return read_json_document(chunks, head.lstrip().startswith(b"["), self._max_bytes)
+        if is_table or not (kind or head.lstrip().startswith(b"{") or _OBJECT_LINE.search(head)):
+            lines = head.decode(errors="replace").split("\n")
+            header = find_header([line.replace("\r", "") + "\n" for line in lines[:200]], self._wanted)
+            if header and (is_table or header.matches or (self._keep_all and len(header.cells) > 1)):
+                b"\n".join(head.split(b"\n", header.line)[: header.line]).decode()
+                columns = named_columns(header, self._wanted, keep_all=self._keep_all)
+                return read_delimited(blocks, header, columns, self._max_bytes, ending)
+            if is_table:
+                return ()
+        return read_json_lines(blocks, self._max_bytes, ending)
+
+
+def _check_is_text(head: bytes) -> None:
+    for magic, what in _UNSUPPORTED.items():
+        if head.startswith(magic):
+            raise UnreadableFileError(
+                f"it is {what}. Factfold reads JSON, CSV and TSV (plain, gzip or zstd) and Parquet"
+            )
+    # UTF-16 and UTF-32 put zeros beside each ASCII letter.
+    if b"\0" in head.lstrip(b"\0")[:8]:
+        raise UnicodeError
+
+
+def _is_document(head: bytes, kind: str | None) -> bool:
+    """JSON Lines may start with a broken line, or with one that holds an array."""
+    first, _, rest = head.lstrip().partition(b"\n")
+    if first.startswith(b"["):
+        is_one_line = is_json(first) and _OBJECT_LINE.search(rest)
+        return not is_one_line and bool(kind == "json" or _ARRAY_START.match(head))
+    if not first.startswith(b"{") or not rest.strip() or first.rstrip().endswith(b"}"):
+        return False
+    return not _OBJECT_LINE.search(rest) or first.rstrip().endswith(b"[")

@@ -1,0 +1,36 @@
+"""What every reader yields."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+RECORDS = pa.schema(
+    [
+        ("line", pa.int64()),
+        # JSON text, not yet checked. Null where there is a problem.
+        ("record", pa.string()),
+        # The record as the file has it, where that is not `record`.
+        ("original", pa.string()),
+        ("problem", pa.string()),
+    ]
+)
+
+
+@dataclass
+class Ending:
+    """What a reader knows once it has yielded its last record. See `FileOutcome`."""
+
+    digest: str = ""
+    next_line: int = 1
+    is_unfinished: bool = False
+
+
+def records(lines: Any, texts: Any, originals: Any = None, problems: Any = None) -> pa.RecordBatch:
+    nulls = pa.nulls(len(lines), pa.string())
+    columns = [nulls if column is None else column for column in (texts, originals, problems)]
+    return pa.RecordBatch.from_arrays([lines, *columns], schema=RECORDS)
+
+
+def rejected(line: int, reason: str) -> pa.RecordBatch:
+    return records([line], None, problems=[reason])
