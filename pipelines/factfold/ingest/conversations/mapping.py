@@ -61,10 +61,16 @@ class Mapping:
         self.id = Field(source, "id", usual)
         self.tool_paths = tuple(path for path in rule_paths if path.startswith("tool."))
         self.record_paths = tuple(path for path in rule_paths if not path.startswith("tool."))
+        fields = (self.subject, self.episode, self.tenant, self.time)
+        self._paths = (*(path for field in fields for path in field.paths), *self.record_paths)
         self._nulls = frozenset(source.null_values) | {""}
 
     def record_values(self, record: dict[str, Any]) -> dict[str, Any]:
         return self._present((path, value_at(record, path)) for path in self.record_paths)
+
+    def flattened(self, record: dict[str, Any]) -> dict[str, Any]:
+        """The value of each path that is ever read, under that path as its key."""
+        return self._present((path, value_at(record, path)) for path in self._paths)
 
     def call_values(self, name: str, arguments: Any) -> dict[str, Any]:
         prefix = f"tool.{name}."

@@ -83,6 +83,14 @@ def read_calls(calls: Any) -> list[Item]:
     return [item for call in as_list(calls) for item in _read_call(as_object(call))]
 
 
+def with_calls(items: list[Item], calls: list[Item]) -> list[Item]:
+    """Adds calls that are listed beside the content. The content's copy of one may be incomplete."""
+    if not calls:
+        return items
+    listed = {(call.text, call.call_id) for call in calls}
+    return [item for item in items if item.kind != "call" or (item.text, item.call_id) not in listed] + calls
+
+
 def _type_of(part: dict[str, Any]) -> str | None:
     kind = part.get("type")
     return kind if isinstance(kind, str) else None
@@ -129,10 +137,7 @@ def _read_message(message: dict[str, Any], role: str) -> list[Item]:
     if role == "user":
         return memory_in(content) if message.get("tool_call_id") else _read_content(content, role)
     items = _read_content(content, role)
-    # LangChain repeats a call in the content, in `tool_calls` and in `additional_kwargs`.
-    if not (items and items[-1].kind == "call"):
-        items += _read_listed_calls(message)
-    return items
+    return with_calls(items, _read_listed_calls(message))
 
 
 def _read_listed_calls(message: dict[str, Any]) -> list[Item]:

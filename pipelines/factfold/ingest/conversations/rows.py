@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterator
 import pyarrow as pa
 
 from factfold.ingest.batches import ParseOrder
-from factfold.ingest.conversations import chat
+from factfold.ingest.conversations import chat, chatgpt
+from factfold.ingest.conversations.langfuse import LANGFUSE
+from factfold.ingest.conversations.langsmith import LANGSMITH
 from factfold.ingest.conversations.mapping import Mapping
+from factfold.ingest.conversations.otlp import OTLP
 from factfold.ingest.conversations.records import Records
 from factfold.ingest.conversations.table import RowTable
+from factfold.ingest.conversations.traces import read_traces
+
+TRACE_FORMATS = {"otlp": OTLP, "langfuse": LANGFUSE, "langsmith": LANGSMITH}
 
 
 def conversation_rows(
@@ -19,8 +25,16 @@ def conversation_rows(
     A row with no `kind` marks a record that is rejected, if it has a `problem`, or else skipped.
     `read_other` gives another of `order.all_paths`, which may hold the rest of a trace.
     """
-    mapping = Mapping(order.source, chat.USUAL, order.field_paths)
-    results = chat.read_chat(order.source, mapping, records)
+    source = order.source
+    if adapter := TRACE_FORMATS.get(source.format):
+        mapping = Mapping(source, adapter.usual, order.field_paths)
+        results = read_traces(adapter, order, read_id, mapping, records, read_other)
+    elif source.format == "chatgpt":
+        mapping = Mapping(source, chatgpt.USUAL, order.field_paths)
+        results = chatgpt.read_chatgpt(mapping, records)
+    else:
+        mapping = Mapping(source, chat.USUAL, order.field_paths)
+        results = chat.read_chat(source, mapping, records)
     table = RowTable(order, read_id, mapping)
     for result in results:
         table.add(result)

@@ -46,6 +46,10 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def objects_in(value: Any) -> list[dict[str, Any]]:
+    return [element for element in as_list(value) if isinstance(element, dict)]
+
+
 def as_text(value: Any) -> str | None:
     """An id or a time as trimmed text. 17, 17.0 and "17" are one."""
     if isinstance(value, str):

@@ -1,0 +1,32 @@
+"""Recognises a conversation format from a file's first records."""
+
+from typing import Any
+
+from factfold.config.source import Format
+from factfold.ingest.conversations.langfuse import LANGFUSE
+from factfold.ingest.conversations.langsmith import LANGSMITH
+from factfold.ingest.conversations.messages import read_messages
+from factfold.ingest.conversations.otlp import OTLP
+from factfold.ingest.conversations.values import as_object
+
+
+def detect_format(records: list[dict[str, Any]]) -> Format | None:
+    """None for records that are no conversation, such as plain events."""
+    if any("current_node" in record and as_object(record.get("mapping")) for record in records):
+        return "chatgpt"
+    if any(any(LANGSMITH.split(record)) for record in records):
+        return "langsmith"
+    # Plain events may have a `trace_id`, or an `id`, a `timestamp` and a `user_id`, as traces do.
+    if any("attributes" in key for record in records for _, span in OTLP.split(record) for key in span):
+        return "otlp"
+    if any(_is_langfuse(raw) for record in records for _, raw in LANGFUSE.split(record)):
+        return "langfuse"
+    # A table of people may have a `role`, and a log of events a `message`; neither has speech in most rows.
+    spoken = sum(any(item.kind != "unknown" for item in read_messages(record)) for record in records)
+    return "chat" if spoken and spoken * 4 >= len(records) else None
+
+
+def _is_langfuse(raw: dict[str, Any]) -> bool:
+    if "trace_id" in raw or "traceId" in raw:
+        return "input" in raw or "parent_observation_id" in raw or "parentObservationId" in raw
+    return "bookmarked" in raw or "htmlPath" in raw

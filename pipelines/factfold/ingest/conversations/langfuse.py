@@ -1,0 +1,78 @@
+"""`format: langfuse`: traces and observations, from blob exports (snake_case) or the API (camelCase)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from factfold.ingest.conversations.mapping import Usual
+from factfold.ingest.conversations.memory import memory_in
+from factfold.ingest.conversations.messages import read_calls, with_calls
+from factfold.ingest.conversations.span import Span, SpanKind, TraceFormat
+from factfold.ingest.conversations.values import as_object, as_text, first_of, objects_in
+
+_KINDS: dict[str, SpanKind] = {
+    "GENERATION": "model",
+    "TOOL": "tool",
+    **dict.fromkeys(("EMBEDDING", "RETRIEVER", "EVALUATOR", "GUARDRAIL", "EVENT"), "aside"),
+}
+_TRACE_KEYS = {"user_id", "userId", "session_id", "sessionId", "input", "observations"}
+
+
+def _split(record: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    # The API's lists come as pages, under `data`.
+    for top in objects_in(record if isinstance(record, list) else record.get("data") or [record]):
+        trace = as_object(top.get("trace")) or top
+        is_trace = "timestamp" in trace and not _TRACE_KEYS.isdisjoint(trace) and not _is_score(trace)
+        if is_trace and not _is_observation(trace) and (trace_id := as_text(trace.get("id"))):
+            yield trace_id, trace
+        for raw in objects_in(top.get("observations") or trace.get("observations") or [top]):
+            if _is_observation(raw):
+                yield str(as_text(first_of(raw, "trace_id", "traceId", "id"))), raw
+
+
+def _is_observation(raw: dict[str, Any]) -> bool:
+    return bool(raw.get("id") and raw.get("type") and first_of(raw, "start_time", "startTime"))
+
+
+def _is_score(raw: dict[str, Any]) -> bool:
+    return "data_type" in raw or "dataType" in raw
+
+
+def _read_span(raw: dict[str, Any]) -> Span:
+    metadata = as_object(raw.get("metadata"))
+    is_observation = _is_observation(raw)
+    parent_id = as_text(first_of(raw, "parent_observation_id", "parentObservationId"))
+    if is_observation and not parent_id and "user_id" not in raw and "userId" not in raw:
+        # An older observation has its user and session from the trace's own record.
+        parent_id = f"trace {as_text(first_of(raw, 'trace_id', 'traceId'))}"
+    span = Span(
+        span_id=f"{'' if is_observation else 'trace '}{as_text(raw['id'])}",
+        parent_id=parent_id,
+        kind=_KINDS.get(str(raw.get("type")).upper(), "app"),
+        start=as_text(first_of(raw, "start_time", "startTime", "timestamp")),
+        end=as_text(first_of(raw, "end_time", "endTime")),
+        record=raw | {"metadata": metadata},
+    )
+    attributes = as_object(metadata.get("attributes"))
+    span.inputs += memory_in(attributes.get("gen_ai.system_instructions"))
+    span.read(raw.get("input"), raw.get("output"))
+    if span.kind == "tool":
+        name = attributes.get("gen_ai.tool.name") or raw.get("name")
+        span.read_call(name, _arguments(raw.get("input")), as_text(attributes.get("gen_ai.tool.call.id")))
+    elif span.kind == "model":
+        span.outputs = with_calls(span.outputs, read_calls(first_of(raw, "tool_calls", "toolCalls")))
+    return span
+
+
+def _arguments(given: Any) -> Any:
+    """The `observe` decorator logs a function's call."""
+    call = as_object(given)
+    return call["kwargs"] if call.keys() == {"args", "kwargs"} else given
+
+
+LANGFUSE = TraceFormat(
+    Usual(subject=("user_id", "userId"), episode=("session_id", "sessionId", "metadata.thread_id")),
+    _split,
+    _read_span,
+    if_foreign="it has no Langfuse traces or observations. If it holds scores, leave it out of `path`.",
+    if_silent="its traces and observations have no messages or tool calls in `input` or `output`.",
+)

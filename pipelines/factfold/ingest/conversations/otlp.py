@@ -1,0 +1,107 @@
+"""`format: otlp`: OpenTelemetry spans, in OTLP/JSON envelopes or dumped one a record."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from factfold.ingest.conversations.mapping import Usual
+from factfold.ingest.conversations.otlp_attributes import read_content, span_kind
+from factfold.ingest.conversations.span import Span, TraceFormat
+from factfold.ingest.conversations.values import as_list, as_object, as_text, decoded, first_of, objects_in
+
+
+def _split(record: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    for top in objects_in(record if isinstance(record, list) else [record]):
+        # Tempo writes `batches`, and its newer API wraps the envelope in `trace`.
+        top = as_object(top.get("trace")) or top
+        if trace_id := _trace_id(top):
+            yield trace_id, top
+        for batch in objects_in(first_of(top, "resourceSpans", "resource_spans", "batches")):
+            for scope in objects_in(
+                first_of(batch, "scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+            ):
+                for span in objects_in(scope.get("spans")):
+                    if trace_id := _trace_id(span):
+                        yield trace_id, span | {"resource": batch.get("resource")}
+
+
+def _trace_id(span: dict[str, Any]) -> str | None:
+    if not _own_id(span, "spanId", "span_id"):
+        return None
+    return _own_id(span, "traceId", "trace_id")
+
+
+def _own_id(span: dict[str, Any], camel: str, snake: str) -> str | None:
+    return _hex(first_of(span, camel, snake, f"context.{snake}") or as_object(span.get("context")).get(snake))
+
+
+def _hex(value: Any) -> str | None:
+    """The Python SDK writes `0x` before an id, and some exporters write zeros for none."""
+    text = (as_text(value) or "").removeprefix("0x")
+    return text if text.strip("0") else None
+
+
+def _read_span(raw: dict[str, Any]) -> Span:
+    attributes = _attributes(raw.get("attributes"))
+    # A table has a column for each attribute.
+    attributes |= {
+        key.removeprefix("attributes."): value
+        for key, value in raw.items()
+        if key.startswith("attributes.") and value is not None
+    }
+    resource = as_object(raw.get("resource"))
+    resource = _attributes(resource.get("attributes", resource))
+    nested = {"attributes": attributes, "resource": resource | {"attributes": resource}}
+    span = Span(
+        span_id=_own_id(raw, "spanId", "span_id") or "",
+        parent_id=_hex(first_of(raw, "parentSpanId", "parent_span_id", "parent_id")),
+        kind=span_kind(attributes),
+        start=as_text(first_of(raw, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")),
+        end=as_text(first_of(raw, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")),
+        record=resource | raw | attributes | nested,
+    )
+    events = [
+        (str(first_of(event, "name", "event_name")), _attributes(event.get("attributes")))
+        for event in objects_in(first_of(raw, "events", "span_events"))
+    ]
+    read_content(span, raw.get("name"), attributes, events)
+    return span
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    value = decoded(value)
+    if isinstance(value, dict):
+        return dict(value)
+    return {str(pair.get("key")): _any_value(pair.get("value")) for pair in objects_in(value)}
+
+
+def _any_value(value: Any) -> Any:
+    """OTLP wraps each value in an object whose one key names its type."""
+    if not isinstance(value, dict):
+        return value
+    for kind, inner in value.items():
+        if inner is None:
+            continue
+        if kind in ("arrayValue", "array_value"):
+            return [_any_value(element) for element in as_list(as_object(inner).get("values"))]
+        if kind in ("kvlistValue", "kvlist_value"):
+            return _attributes(as_object(inner).get("values"))
+        return inner
+    return None
+
+
+OTLP = TraceFormat(
+    Usual(
+        subject=("user.id", "enduser.id", "langfuse.user.id", "traceloop.association.properties.user_id"),
+        episode=(
+            *("gen_ai.conversation.id", "session.id"),
+            *("langfuse.session.id", "traceloop.association.properties.session_id"),
+        ),
+    ),
+    _split,
+    _read_span,
+    if_foreign="it has no OpenTelemetry spans: no `resourceSpans`, and no record with trace and span ids.",
+    if_silent=(
+        "its spans have no GenAI or OpenInference messages or tool calls. Most instrumentation records "
+        "them only when content capture is turned on."
+    ),
+)

@@ -1,0 +1,92 @@
+"""One step of a trace, in the terms that OTLP, Langfuse and LangSmith have in common."""
+
+import ast
+import json
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from factfold.ingest.conversations.mapping import Usual
+from factfold.ingest.conversations.memory import memory_in
+from factfold.ingest.conversations.messages import read_messages, read_text
+from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.values import as_list, as_object, decoded, first_of
+
+# An `app` span is the application's own code. An `aside` fetches or formats, and speaks for nobody.
+SpanKind = Literal["model", "tool", "app", "aside"]
+
+_QUESTION_KEYS = ("input", "question", "query", "message", "user_input", "user_message", "prompt", "text")
+_ANSWER_KEYS = ("output", "answer", "response", "result", "text")
+_LONGEST_REPR = 10_000
+
+
+@dataclass(slots=True)
+class Span:
+    span_id: str
+    parent_id: str | None
+    kind: SpanKind
+    start: str | None
+    end: str | None
+    # What mapped fields and rules read.
+    record: dict[str, Any]
+    inputs: list[Item] = field(default_factory=list)
+    outputs: list[Item] = field(default_factory=list)
+    # An `app` span's bare text. Only the rest of the trace can tell whether it is a conversation.
+    question: list[Item] = field(default_factory=list)
+    answer: list[Item] = field(default_factory=list)
+
+    def read(self, given: Any, returned: Any) -> None:
+        """Takes the span's input and output. A tool's arguments go to `read_call`."""
+        if self.kind in ("tool", "aside"):
+            self.inputs += memory_in(returned)
+            return
+        given, returned = decoded(given), decoded(returned)
+        is_model = self.kind == "model"
+        inputs = read_messages(given, "user" if is_model else None)
+        outputs = read_messages(returned, "assistant" if is_model else None)
+        if not has_speech(inputs):
+            (inputs if is_model else self.question).extend(_bare(given, _QUESTION_KEYS, "user"))
+        if not has_speech(outputs):
+            (outputs if is_model else self.answer).extend(_bare(returned, _ANSWER_KEYS, "assistant"))
+        self.inputs += inputs
+        self.outputs += outputs
+
+    def read_call(self, name: Any, arguments: Any, call_id: str | None = None) -> None:
+        if isinstance(name, str) and arguments is not None:
+            self.outputs.append(Item("call", name, _from_repr(decoded(arguments)), call_id or self.span_id))
+
+
+class TraceFormat(NamedTuple):
+    """An adapter. `split` gives each raw span of a record with its trace's id, and is cheap."""
+
+    usual: Usual
+    split: Callable[[Any], Iterable[tuple[str, dict[str, Any]]]]
+    read_span: Callable[[dict[str, Any]], Span]
+    # The messages for a file with no spans, and for one whose spans hold no conversation.
+    if_foreign: str
+    if_silent: str | None
+
+
+def has_speech(items: list[Item]) -> bool:
+    return any(item.kind != "memory" for item in items)
+
+
+def _bare(value: Any, keys: tuple[str, ...], role: str) -> list[Item]:
+    if isinstance(value, dict):
+        # A decorated function's call. One word alone is more likely an id than a question.
+        sentences = [text for text in as_list(value.get("args")) if isinstance(text, str) and " " in text]
+        named = first_of(value, *keys) or first_of(as_object(value.get("kwargs")), *keys)
+        value = named or (sentences[0] if len(sentences) == 1 else None)
+    return read_text(value, role) if isinstance(value, str) else []
+
+
+def _from_repr(arguments: Any) -> Any:
+    """LangChain logs a tool's arguments as the repr of a dict."""
+    if not (isinstance(arguments, str) and arguments.startswith("{'") and len(arguments) <= _LONGEST_REPR):
+        return arguments
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return decoded(json.dumps(ast.literal_eval(arguments)))
+    except (ValueError, TypeError, SyntaxError, MemoryError):
+        return arguments
