@@ -85,6 +85,20 @@ def why_no_model() -> str | None:
     return None if _is_installed() else str(MissingExtraError("Matching by meaning", "search"))
 
 
+def embedder_for_queries() -> Embedder | None:
+    """The model, or None after saying why a search must do without it."""
+    embedder = load_embedder()
+    if embedder is None:
+        say_words_alone(why_no_model() or "The embedding model is not available.")
+    return embedder
+
+
+@cache
+def say_words_alone(reason: str) -> None:
+    """Once in a process for each reason."""
+    log.warning("Matching by words alone. %s", reason)
+
+
 def with_embeddings(
     messages: pa.Table, known: pa.Table | None, known_model: str | None
 ) -> tuple[pa.Table, str | None]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from operator import attrgetter
 from threading import Lock
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 
@@ -18,6 +18,8 @@ from factfold.storage.table import VersionedTable
 Record = TypeVar("Record", bound=Fact | Interval)
 
 _FACTS_KEPT = 50_000
+_INDEXED_TEXTS_KEPT = 50_000
+_VECTOR_NUMBERS_KEPT = 8_000_000
 # Message groups hold embeddings and are large. The other tables stay in memory once read.
 _MESSAGE_GROUPS_KEPT = 4
 
@@ -33,6 +35,8 @@ class Snapshot:
         self._files: dict[str, SortedFile] = {}
         self._opening = Lock()
         self._facts: BoundedCache[list[Fact]] = BoundedCache(_FACTS_KEPT)
+        self.indexes: BoundedCache[Any] = BoundedCache(_INDEXED_TEXTS_KEPT)
+        self.vectors: BoundedCache[Any] = BoundedCache(_VECTOR_NUMBERS_KEPT)
 
     def file(self, name: str) -> SortedFile:
         """Raises FileNotFoundError if the version has been pruned or rewritten meanwhile."""
@@ -55,8 +59,7 @@ class Snapshot:
 
     def records(self, kind: type[Record], rows: pa.Table) -> list[Record]:
         """Rows as objects, with sensitive values unsealed or, without the key, left out."""
-        columns = (rows.column(name).to_pylist() for name in kind.__match_args__)
-        records = cast("list[Record]", [*map(kind, *columns)])
+        records = as_records(kind, rows)
         if not any(record.predicate in self.sensitive for record in records):
             return records
         readable = [record for record in records if record.predicate not in self.sensitive]
@@ -68,13 +71,15 @@ class Snapshot:
             ]
         return sorted(readable, key=attrgetter("subject", "predicate", "object"))
 
-    def fact_table(self) -> pa.Table:
+    def fact_table(self, predicate: str | None = None) -> pa.Table:
         """The tenant's facts, with sensitive values treated as in `records`."""
-        rows = self.file("facts").all_rows()
-        if not self.sensitive:
-            return rows
         import pyarrow.compute as pc
 
+        rows = self.file("facts").all_rows()
+        if predicate is not None:
+            rows = rows.filter(pc.equal(rows["predicate"], predicate))
+        if not self.sensitive:
+            return rows
         is_sealed = pc.is_in(rows["predicate"], pa.array(sorted(self.sensitive)))
         readable = rows.filter(pc.invert(is_sealed))
         if not self._sealer:
@@ -86,6 +91,11 @@ class Snapshot:
         unsealed = sealed.set_column(at, rows.field(at), pa.array(objects, rows.field(at).type))
         order = [(name, "ascending") for name in ("subject", "predicate", "object")]
         return pa.concat_tables([readable, unsealed]).sort_by(order)
+
+
+def as_records(kind: type[Record], rows: pa.Table) -> list[Record]:
+    columns = (rows.column(name).to_pylist() for name in kind.__match_args__)
+    return cast("list[Record]", [*map(kind, *columns)])
 
 
 def _sealer(manifest: Manifest) -> Sealer | None:

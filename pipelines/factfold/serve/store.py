@@ -2,16 +2,24 @@
 
 from datetime import date
 from os import PathLike, fspath
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
+import pyarrow as pa
+
+from factfold.errors import ConfigError
 from factfold.names import COHORT_SUBJECT, DEFAULT_TENANT
+from factfold.serve import context, graph, recall, reverse, search
 from factfold.serve.follower import Follower
-from factfold.serve.records import Fact, Interval
+from factfold.serve.records import Fact, Hit, Interval, ScoredFact
 from factfold.serve.selection import Filters, select
 from factfold.serve.snapshot import Snapshot
 from factfold.serve.values import compared, trimmed
 from factfold.storage.table import VersionedTable
 from factfold.times import parse_instant
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import polars as pl
 
 Id = str | int
 
@@ -83,3 +91,70 @@ class FactStore:
                 if each.valid_from <= then and (each.valid_to is None or then < each.valid_to)
             ]
         return sorted(intervals, key=lambda each: (each.predicate, each.valid_from, each.object))
+
+    def subjects(self) -> list[str]:
+        """Everyone in the tenant who has a fact of any status, in order."""
+        return self._follower.answer(reverse.subjects)
+
+    def subjects_with(self, predicate: str, value: object, **filters: Unpack[Filters]) -> list[str]:
+        """The subjects who have this fact about themselves, in order."""
+        return self._follower.answer(
+            lambda snapshot: reverse.subjects_with(snapshot, predicate, value, filters)
+        )
+
+    def neighbors(self, subject: Id, hops: int = 2, **filters: Unpack[Filters]) -> list[Fact]:
+        """The subject's own facts, then those of the entities and subjects that they name, and so on."""
+        _check_count("hops", hops)
+        return self._follower.answer(
+            lambda snapshot: graph.neighbors(snapshot, trimmed(subject), hops, filters)
+        )
+
+    def search(self, subject: Id, query: str, limit: int = 5, **filters: Unpack[Filters]) -> list[ScoredFact]:
+        """The subject's facts that best match the query by words, meaning and names, best first."""
+        _check_count("limit", limit)
+        return self._follower.answer(
+            lambda snapshot: search.search(snapshot, trimmed(subject), query, limit, filters)
+        )
+
+    def recall(
+        self,
+        subject: Id,
+        query: str,
+        limit: int = 10,
+        *,
+        since: str | date | None = None,
+        until: str | date | None = None,
+    ) -> list[Hit]:
+        """Messages from both sides of the subject's conversations, best first. The range is inclusive."""
+        _check_count("limit", limit)
+        period = recall.period(since, until)
+        return self._follower.answer(
+            lambda snapshot: recall.recall(snapshot, trimmed(subject), query, limit, period)
+        )
+
+    def context(
+        self, subject: Id, query: str | None = None, *, max_chars: int = 2000, **filters: Unpack[Filters]
+    ) -> str:
+        """A block for a system prompt: the subject's core facts, then those that bear on the query."""
+        return self._follower.answer(
+            lambda snapshot: context.block(snapshot, trimmed(subject), query or "", max_chars, filters)
+        )
+
+    def to_arrow(self) -> pa.Table:
+        """The tenant's rows of the fact table, of every status."""
+        return self._follower.answer(Snapshot.fact_table)
+
+    def to_polars(self) -> "pl.DataFrame":
+        """The same rows as `to_arrow`."""
+        import polars as pl
+
+        return pl.DataFrame(self.to_arrow())
+
+    def to_networkx(self, **filters: Unpack[Filters]) -> "nx.MultiDiGraph":
+        """Subjects, their entities and values as nodes, and facts as edges."""
+        return self._follower.answer(lambda snapshot: graph.whole_graph(snapshot, filters)).to_networkx()
+
+
+def _check_count(name: str, count: int) -> None:
+    if count < 0:
+        raise ConfigError(f"`{name}` cannot be negative.")

@@ -1,0 +1,35 @@
+"""Look-ups across a tenant's subjects. They work on columns, since a value may have millions of holders."""
+
+import pyarrow as pa
+
+from factfold.serve.records import Fact
+from factfold.serve.selection import Filters, select
+from factfold.serve.snapshot import Snapshot, as_records
+from factfold.serve.values import compared
+
+
+def subjects(snapshot: Snapshot) -> list[str]:
+    import pyarrow.compute as pc
+
+    rows = snapshot.fact_table()
+    return _in_order(rows["subject"].filter(pc.not_equal(rows["basis"], "cohort")))
+
+
+def subjects_with(snapshot: Snapshot, predicate: str, value: object, filters: Filters) -> list[str]:
+    import pyarrow.compute as pc
+
+    rows = snapshot.fact_table(predicate)
+    case_sensitive = snapshot.manifest.predicate(predicate).case_sensitive
+    wanted = compared(value, case_sensitive)
+    spellings = [
+        text for text in rows["object"].unique().to_pylist() if compared(text, case_sensitive) == wanted
+    ]
+    is_about_a_person = pc.and_(rows["entity"].is_null(), pc.not_equal(rows["basis"], "cohort"))
+    rows = rows.filter(pc.and_(is_about_a_person, pc.is_in(rows["object"], pa.array(spellings, pa.string()))))
+    if not filters:
+        return _in_order(rows["subject"].filter(pc.equal(rows["status"], "active")))
+    return sorted({fact.subject for fact in select(as_records(Fact, rows), snapshot.manifest, **filters)})
+
+
+def _in_order(subjects: pa.ChunkedArray) -> list[str]:
+    return sorted(subjects.unique().to_pylist())

@@ -1,0 +1,109 @@
+"""Matching by words: terms of a text, and BM25 over a few thousand texts."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factfold.serve.values import compared
+
+Scores = NDArray[np.float64]
+
+# Thai, Lao, kana and Han are written without spaces.
+_UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+# The second range keeps Indic vowel signs, which are not letters, inside their words.
+_WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CLITIC = re.compile(r"(?<=\w)['\u2019](?:s|m|d|re|ve|ll)\b")
+_NOT = re.compile(r"n['\u2019]t\b")
+_STOP_WORDS = frozenset(
+    re.split(
+        r"\s+",
+        """a about after all also am an and any are as at be because been before being both but by can
+        could did do does doing during each for from had has have having he her here hers him his how i if in
+        into is it its just me more most my of on or our ours she should so some such than that the their
+        theirs them then there these they this those to too very was we were what when where which while who
+        whom whose why will with would you your yours""",
+    )
+)
+# Applied in turn: plurals, verb endings, derived words, and what those leave behind.
+_ENDINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=\w\w)ie[sd]$", "y"),
+        (r"(?<=\w\w[^sui])s$", ""),
+        (r"^(?=\w{5})(\w*[aeiouy]\w*?)(?:ing|(?<!e)ed)$", r"\1"),
+        (r"(?<=\w{4})(?:ly|ness|ment|ful|(?<=[st])ion|er)$", ""),
+        (r"(?<=\w{4})ate?$", ""),
+        (r"(?<=\w{3})e$", ""),
+        (r"(?<=\w\w)([b-df-hj-np-tv-z])\1$", r"\1"),
+        (r"(?<=\w{3})y$", "i"),
+    )
+]
+_SATURATION = 1.2
+_LENGTH_DISCOUNT = 0.4
+
+
+def words(text: str) -> list[str]:
+    """In lower case and without accents. Text that has no spaces gives each character and each pair."""
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    found = []
+    for match in _WORD.finditer(_CLITIC.sub("", _NOT.sub(" not", plain))):
+        if run := match[1]:
+            found += [run[at : at + size] for at in range(len(run)) for size in (1, 2)][:-1]
+        else:
+            found.append(match[0])
+    return found
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name occurs in the text as whole words, in any case."""
+    text, name = compared(text), compared(name)
+    if not name or name not in text:
+        return False
+    edge = rf"[^\W{_UNSPACED}]"
+    return re.search(rf"(?<!{edge}){re.escape(name)}(?!{edge})", text) is not None
+
+
+def name_as_text(name: str) -> str:
+    """`export_format` and `exportFormat` as they would be said."""
+    return re.sub(r"[_.]", " ", _CAMEL_HUMP.sub(" ", name))
+
+
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    if len(word) <= 30 and word.isascii() and word.isalpha():
+        for ending, replacement in _ENDINGS:
+            word = ending.sub(replacement, word)
+    return word
+
+
+class WordIndex:
+    def __init__(self, texts: Sequence[str]) -> None:
+        postings: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.lengths = np.zeros(len(texts))
+        for at, text in enumerate(texts):
+            found = words(text)
+            self.lengths[at] = len(found)
+            for term, count in Counter(map(_stem, found)).items():
+                postings[term].append((at, count))
+        self._postings = {term: np.array(pairs, np.int32).T for term, pairs in postings.items()}
+        relative_length = self.lengths / max(self.lengths.sum(), 1) * len(texts)
+        self._damping = _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative_length)
+
+    def scores(self, query: str) -> Scores:
+        """Zero for a text that shares no term. Stop words count only in a query that has nothing else."""
+        asked = words(query)
+        terms = {_stem(word) for word in [word for word in asked if word not in _STOP_WORDS] or asked}
+        scores = np.zeros(len(self.lengths))
+        for term in sorted(terms & self._postings.keys()):
+            texts, counts = self._postings[term]
+            rarity = math.log(1 + (len(scores) - len(texts) + 0.5) / (len(texts) + 0.5))
+            scores[texts] += rarity * counts * (_SATURATION + 1) / (counts + self._damping[texts])
+        return scores
