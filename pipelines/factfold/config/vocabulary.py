@@ -1,9 +1,44 @@
 """The built-in vocabulary, with a configuration's additions."""
 
+import re
+import tomllib
 from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
+from factfold.bundled import DATA
 from factfold.config.text import Term
 
 
+@cache
+def bundled_vocabulary() -> dict[str, Any]:
+    """The `terms`, and the `kinds` of word that their phrasings name."""
+    return tomllib.loads((DATA / "vocabulary.toml").read_text(encoding="utf-8"))
+
+
 def merged_terms(additions: Mapping[str, Term]) -> dict[str, Term]:
-    return dict(additions)
+    """An addition's phrasings join the built-in ones, and its other settings replace them."""
+    # Tests validate the built-in terms, so that no command pays for it.
+    terms = {
+        name: Term.model_construct(
+            **{key: tuple(value) if isinstance(value, list) else value for key, value in given.items()}  # type: ignore[arg-type]
+        )
+        for name, given in bundled_vocabulary()["terms"].items()
+    }
+    for name, addition in additions.items():
+        if not name.strip():
+            raise ValueError("vocabulary: a predicate needs a name")
+        if addition.opposite and (addition.opposite == name or addition.opposite not in {*terms, *additions}):
+            raise ValueError(f"vocabulary.{name}: `opposite` must name another predicate of the vocabulary")
+        for kind in re.findall(r"(?:<|\{object:)(\w+)", " ".join(addition.phrasings + addition.endings)):
+            if kind not in (kinds := bundled_vocabulary()["kinds"]):
+                raise ValueError(f"vocabulary.{name}: unknown kind `{kind}`; there are {', '.join(kinds)}")
+        known = terms.get(name, Term())
+        terms[name] = known.model_copy(
+            update={key: getattr(addition, key) for key in addition.model_fields_set}
+            | {
+                "phrasings": addition.phrasings + known.phrasings,
+                "endings": addition.endings + known.endings,
+            }
+        )
+    return terms

@@ -1,0 +1,92 @@
+"""Finds where a sentence makes a plain statement, and whether that statement is taken back."""
+
+from factfold.extract.phrases import is_word
+from factfold.extract.words import Words, listed
+
+_JOINERS = listed("joiners")
+_LEAD_INS = listed("lead_ins")
+_FILLERS = listed("fillers")
+_UNREAL = listed("unreal")
+_UNREAL_OPENERS = listed("unreal_openers")
+_QUESTION_OPENERS = listed("question_openers")
+_PASSING = listed("passing")
+_CHANGES = listed("changes")
+_REPORTING = frozenset(["said", "says", "wrote", "writes", "claims", "thinks", "replied"])
+# The last two words of a lead-in, such as "keep in mind that" or "in my spare time".
+_LEAD_IN_ENDS = frozenset(
+    tuple(words.split())
+    for words in (
+        "remember that, note that, mind that, forget that, mention that, in mind, the way, these days, you know, "
+        "spare time, free time, for fun, at work, right now, the record, last year, last month, last week"
+    ).split(", ")
+)
+_FOR_ONCE = frozenset(
+    ["time", "trip", "flight", "one", "case", "task", "order", "booking", "reservation", "week"]
+)
+
+
+def stated_end(text: Words) -> int:
+    """The words before this position are stated. The rest is asked, supposed or reported."""
+    words = text.words
+    if not _REPORTING.isdisjoint(words[-3:]) and "," in words[-6:]:
+        return 0
+    is_opening = True
+    for index, word in enumerate(words):
+        if word in _UNREAL and not (index and text.is_capitalized(index)):
+            return index
+        if is_opening and word in _UNREAL_OPENERS and (index == 0 or text.at(index + 1) == "i"):
+            return index
+        if is_opening and word in _QUESTION_OPENERS and _is_question(text, index):
+            return index
+        is_opening = word in _JOINERS or (is_opening and word in _LEAD_INS)
+    return 0 if "?" in words[-3:] else len(words)
+
+
+def _is_question(text: Words, index: int) -> bool:
+    if text.at(index) == "do" and text.at(index + 1) == "not" and "?" not in text.words:
+        return False
+    return index == 0 or "?" in text.words or text.at(index + 1) in ("i", "you")
+
+
+def clause_starts(text: Words, end: int) -> list[int]:
+    starts = [0]
+    for index, word in enumerate(text.words[: max(0, end - 1)]):
+        is_lead_in = word in _LEAD_INS and starts[-1] == index
+        if word in _JOINERS or is_lead_in or (text.at(index - 1), word) in _LEAD_IN_ENDS or not is_word(word):
+            starts.append(index + 1)
+    return starts if end else []
+
+
+def _clause(text: Words, start: int) -> list[str]:
+    for index in range(start, len(text.words)):
+        if text.words[index] in (";", "but", "because", "so") or (text.words[index] == "i" and index > start):
+            return text.words[start:index]
+    return text.words[start:]
+
+
+def is_passing(text: Words, start: int) -> bool:
+    """ "I prefer the aisle this time" does not last. "I moved to Lisbon today" does."""
+    words = text.words[max(0, start - 4) : start] + _clause(text, start)
+    if not _CHANGES.isdisjoint(text.words[start : start + 4]):
+        return False
+    pairs = zip(words, words[1:], strict=False)
+    return not _PASSING.isdisjoint(words) or any(
+        (first == "this" and second in _FOR_ONCE) or (first == "for" and second in ("this", "now"))
+        for first, second in pairs
+    )
+
+
+def as_it_was(text: Words, start: int) -> Words | None:
+    """For a clause that says what no longer holds, the words that would have said it while it held."""
+    opening = text.words[start : start + 6]
+    if "no_longer" in opening:
+        index = start + opening.index("no_longer")
+        return text.spliced(index, index + 1)
+    if "not" in opening and "anymore" in _clause(text, start):
+        index = start + opening.index("not")
+        return text.spliced(index - (text.at(index - 1) in ("do", "does")), index + 1)
+    verb = start + 1 + (text.at(start + 1) in _FILLERS)
+    if text.at(verb) == "used" and text.at(verb + 1) == "to" and "still" not in text.words[verb:]:
+        is_be = text.at(verb + 2) == "be"
+        return text.spliced(verb, verb + 2 + is_be, ["am"] * is_be)
+    return None

@@ -1,0 +1,134 @@
+"""Hides card numbers, secrets and, by setting, contact details. Time is linear in the text's length."""
+
+import re
+
+from factfold.config.text import Mask
+
+CARD, SECRET, EMAIL, PHONE = MASKS = ("[CARD]", "[SECRET]", "[EMAIL]", "[PHONE]")
+
+_DIGIT_GROUPS = re.compile(
+    r"[0-9](?<![\w][0-9])(?<![0-9]\.[0-9])[0-9]{3,}+(?:[ .\u00a0-]{1,2}[0-9]{3,}+\b)*+(?!\w)"
+)
+_DIGITS = re.compile(r"[0-9]+")
+# Each network's first digits, with the lengths that it issues.
+_ISSUED = re.compile(
+    r"4(?:\d{12}|\d{15}|\d{18})|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:35|6\d)\d{14,17}"
+)
+
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z)", re.DOTALL
+)
+_SHORTEST_KEY = 16
+_KEY = re.compile(
+    r"""(?<![\w-])(?:
+        (?:sk|pk|rk)[-_](?=[\w-]{0,60}[0-9A-Z])[\w-]{16,}
+      | (?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|whsec_|AIza|ya29\.|pypi-Ag|dop_v1_|shpat_)[\w-]{12,}
+      | (?:hf_|npm_|gsk_|xai-|r8_|pplx-)[A-Za-z0-9]{20,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | SG\.[\w-]{16,}+\.[\w-]{16,}
+      | eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}+:)[^\s/@]{1,200}+(?=@)")
+_LABEL_HINT = re.compile(r"pass(?:w|p|c)|pwd|secret|token|key|bearer|basic|pin\b|cv[vc]|security code")
+_AUTHORIZATION = re.compile(
+    r"(?i)(\bbearer |authorization[\"']?: ?[\"']?basic )(?=[a-z]*+[0-9._=-]\S)[\w.~+/=-]{12,}"
+)
+_LABELLED = re.compile(
+    r"""(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd)
+         | (?P<code>\b(?:pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
+         | (?:secret|token|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
+        (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40})?
+        (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|\ (?:is|was|to)(?:\ now)?:?\ |\ )
+        (?=(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"',;&]{1,4000}))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# What follows "my password is" when it is not the password.
+_STATE = re.compile(
+    r"(?i)[a-z]+(?:ed|ing|ly)|not?|an?|the|my|your|too|so|very|in|on|at|still|now|also|just|about|wrong|weak"
+    r"|strong|long|short|(?:in)?(?:correct|valid|secure)|safe|fine|ok|okay|right|old|new|lost|gone|empty|blank"
+    r"|stolen|broken|hidden|forgotten|reset|set|different|same|what|that|this|it|none|null|true|false|str|string"
+)
+
+_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}")
+_PHONE = re.compile(
+    r"""(?<![\w+.#/-])(?:
+        \+[1-9](?:[ .()-]{0,2}\d){7,14}
+      | (?:1[ .-])?(?:\(\d{3}\)[ .-]?|\d{3}[ .-])\d{3}[ .-]\d{4}
+      | \(?0[1-9]\d{1,3}\)?[ -]\d{3,4}[ -]?\d{3,4}
+      | 0[1-9](?:[ .]\d\d){4}
+    )(?![\w]|[.-]\d)""",
+    re.VERBOSE,
+)
+_LABELLED_PHONE = re.compile(
+    r"(?i)(\b(?:(?:tele)?phone|mobile|cell|tel|whatsapp|my number|(?:call|text|reach) me)"
+    r"(?: number| no\.?)?(?: is| at| on)?[:.]? {1,2})(?!\d{4}-\d\d-\d\d)\d(?:[ .-]?\d){6,14}(?!\w)"
+)
+
+
+def mask(text: str, settings: Mask) -> str:
+    """Masking a masked text changes nothing. Each cheap test spares ordinary text a slow expression."""
+    if max(map(len, text.split()), default=0) >= _SHORTEST_KEY:
+        text = _KEY.sub(SECRET, text)
+    if "-----BEGIN" in text:
+        text = _PRIVATE_KEY.sub(SECRET, text)
+    if "://" in text:
+        text = _URL_PASSWORD.sub(rf"\1{SECRET}", text)
+    text = _DIGIT_GROUPS.sub(_without_cards, text)
+    if _LABEL_HINT.search(text.lower()):
+        text = _without_labelled_secrets(_AUTHORIZATION.sub(rf"\1{SECRET}", text))
+    if settings.emails and "@" in text:
+        text = _EMAIL.sub(EMAIL, text)
+    if settings.phones and _DIGITS.search(text):
+        text = _LABELLED_PHONE.sub(rf"\1{PHONE}", _PHONE.sub(PHONE, text))
+    return text
+
+
+def _without_cards(run: re.Match[str]) -> str:
+    """A card may stand among other numbers, such as its year and its security code."""
+    text = run[0]
+    groups = list(_DIGITS.finditer(text))
+    kept, done = [], 0
+    for index, first in enumerate(groups):
+        if first.start() < done or len(first[0]) < 4:
+            continue
+        digits = ""
+        for last in groups[index : index + 5]:
+            digits += last[0]
+            if _ISSUED.fullmatch(digits) and _passes_luhn(digits):
+                kept += [text[done : first.start()], CARD]
+                done = last.end()
+                break
+    return "".join(kept) + text[done:]
+
+
+def _passes_luhn(digits: str) -> bool:
+    doubled = digits[-2::-2].translate(str.maketrans("0123456789", "0246813579"))
+    return sum(map(int, digits[::-2] + doubled)) % 10 == 0
+
+
+def _without_labelled_secrets(text: str) -> str:
+    kept, done = [], 0
+    while match := _LABELLED.search(text, done):
+        value = match["value"].rstrip(".?)}") or match["value"]
+        is_secret = not any(hidden in value for hidden in MASKS) and _is_secret(match, value)
+        kept += [text[done : match.end()], SECRET * is_secret]
+        done = match.end() + len(value) * is_secret
+    return "".join(kept) + text[done:]
+
+
+def _is_secret(label: re.Match[str], value: str) -> bool:
+    bare = value.strip("\"'!")
+    has_digit = _DIGITS.search(bare) is not None
+    if label["code"]:
+        return bare.isdigit() and 3 <= len(bare) <= 8
+    if not label["password"]:
+        is_assigned = "=" in label["link"] or ":" in label["link"]
+        is_specific = not label[0].lower().startswith("key")
+        if is_assigned and is_specific:
+            return len(bare) >= 16 or (len(bare) >= 6 and has_digit and not bare.isdigit())
+        return len(bare) >= (12 if is_specific else 20) and has_digit
+    if label["link"] in (" ", " to "):
+        return len(bare) >= 6 and has_digit
+    return len(bare) >= 3 and not _STATE.fullmatch(bare)

@@ -1,0 +1,197 @@
+"""Matches phrasings word by word in a trie, so that no phrasing and no message can make it slow."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from factfold.config.phrasing import Wording, wordings
+from factfold.config.text import Term
+from factfold.config.vocabulary import bundled_vocabulary
+from factfold.extract.phrases import SHAPES, Phrase, Reader, headed_by, is_content, is_word, joined
+from factfold.extract.words import Words, listed
+
+KINDS = {name: frozenset(words.split()) for name, words in bundled_vocabulary()["kinds"].items()}
+_READERS = SHAPES | {name: headed_by(words) for name, words in KINDS.items()}
+_FILLERS = listed("fillers")
+_VERBS = listed("verbs")
+# After "and", these begin what the speaker does next, not another item.
+_NEXT_VERBS = listed("task_verbs", "changes") | {"live", "work", "play", "own", "drive", "study", "go", "eat"}
+_UNLISTED = ("order", "request", "deed", "practice", "infinitive", "title")
+_MAX_SKIPPED = 5
+
+
+class Meaning(NamedTuple):
+    """What one wording states. Of two that take the same words, the higher rank wins."""
+
+    predicate: str
+    op: Literal["assert", "retract"]
+    is_many: bool
+    wording: Wording
+    rank: tuple[int, int]
+
+
+class Match(NamedTuple):
+    meaning: Meaning
+    kind: str
+    objects: list[Phrase]
+    names: list[Phrase]
+    entity: Phrase | None
+    end: int
+
+
+class _Filled(NamedTuple):
+    kind: str = ""
+    objects: list[Phrase] = []  # noqa: RUF012
+    names: list[Phrase] = []  # noqa: RUF012
+    entity: Phrase | None = None
+    is_partial: bool = False
+
+
+@dataclass(slots=True)
+class _Node:
+    words: dict[str, "_Node"] = field(default_factory=dict)
+    slots: dict[str, "_Node"] = field(default_factory=dict)
+    meanings: list[Meaning] = field(default_factory=list)
+
+
+class Phrasebook:
+    def __init__(self, terms: Mapping[str, Term]) -> None:
+        self._root = _Node()
+        built_in = bundled_vocabulary()["terms"]
+        for place, (predicate, term) in enumerate(terms.items()):
+            # A user's own predicate wins a tie with a built-in one.
+            precedence = -place if predicate in built_in else 1
+            for op, phrasings in (("assert", term.phrasings), ("retract", term.endings)):
+                for wording in (found for phrasing in phrasings for found in wordings(phrasing)):
+                    node, parts = self._add(wording)
+                    rank = (sum(map(_weight, parts)), precedence)
+                    node.meanings.append(Meaning(predicate, op, term.values == "many", parts, rank))  # type: ignore[arg-type]
+
+    def _add(self, wording: Wording) -> tuple[_Node, Wording]:
+        parts: list[str] = []
+        for part in wording:
+            if part == "longer" and parts[-1:] == ["no"]:
+                parts[-1] = "no_longer"
+            else:
+                parts += [part] if part[0] in "{<'" else Words.of(part).words
+        node = self._root
+        for part in parts:
+            node = (node.slots if part[0] in "{<" else node.words).setdefault(part, _Node())
+        return node, tuple(parts)
+
+    def matches(self, text: Words, start: int) -> list[Match]:
+        found: list[Match] = []
+        _walk(self._root, text, start, _Filled(), found, is_first=True)
+        return found
+
+
+def _weight(part: str) -> int:
+    if part.startswith("{object"):
+        return 3 if part[8:-1] in KINDS else 0
+    return 0 if part in ("<any>", "{entity}", "a", "an", "the") else 2
+
+
+def _walk(
+    node: _Node, text: Words, index: int, filled: _Filled, found: list[Match], is_first: bool = False
+) -> None:
+    for meaning in node.meanings:
+        if match := _finished(meaning, text, index, filled):
+            found.append(match)
+    while word := text.at(index):
+        if following := node.words.get(word):
+            _walk(following, text, index + 1, filled, found)
+        if is_first and word in ("i", "my", "we"):
+            return
+        if word not in _FILLERS or is_first:
+            break
+        index += 1
+    for slot, following in node.slots.items():
+        for end, now_filled in _fillings(slot, following, text, index, filled):
+            if (
+                following.meanings
+                or following.slots
+                or text.at(end) in following.words
+                or text.at(end) in _FILLERS
+            ):
+                _walk(following, text, end, now_filled, found)
+
+
+def _finished(meaning: Meaning, text: Words, index: int, filled: _Filled) -> Match | None:
+    objects = filled.objects
+    if meaning.wording[-1].startswith("{object"):
+        if filled.is_partial:
+            return None
+        # "a cat allergy" is no cat.
+        if filled.kind in KINDS and is_content(text, index) and text.at(index) != "'s":
+            return None
+        read = _READERS[filled.kind]
+        if meaning.is_many and filled.kind not in _UNLISTED:
+            objects = _items(text, objects[0], read)
+        elif text.is_capitalized(objects[0].start) and filled.kind in ("employer", "place"):
+            objects = [joined(text, objects[0], read)]
+        index = objects[-1].end
+    return Match(
+        meaning, filled.kind, objects if meaning.is_many else objects[:1], filled.names, filled.entity, index
+    )
+
+
+def _fillings(
+    slot: str, following: _Node, text: Words, index: int, filled: _Filled
+) -> Iterator[tuple[int, _Filled]]:
+    if slot == "<any>":
+        for end in range(index + 1, index + _MAX_SKIPPED + 1):
+            if (
+                not is_word(word := text.at(end - 1))
+                or word in _VERBS
+                or word in ("and", "but", "not", "i", "'s")
+            ):
+                return
+            yield end, filled
+    elif slot[0] == "<":
+        if text.at(index) in KINDS[slot[1:-1]]:
+            yield index + 1, filled
+    elif slot == "{entity}":
+        if text.at(index) in ("he", "she"):
+            yield index + 1, filled._replace(entity=Phrase(index, index + 1))
+        elif phrase := SHAPES["name"](text, index):
+            yield phrase.end, filled._replace(entity=phrase)
+    elif slot == "{name}":
+        if phrase := SHAPES["proper"](text, index):
+            is_plural = any(text.at(item.end - 1).endswith("s") for item in filled.objects)
+            names = _items(text, phrase, SHAPES["name"]) if is_plural else [phrase]
+            yield names[-1].end, filled._replace(names=names)
+    else:
+        kind = slot[8:-1]
+        if phrase := _READERS[kind](text, index):
+            yield phrase.end, _Filled(kind, [phrase], filled.names, filled.entity)
+        if kind in ("", "deed") and following.words:
+            # Where the phrasing goes on, its next word may be one that the phrase would take in.
+            for end in range(index + 1, index + _MAX_SKIPPED + 2):
+                if text.at(end) in following.words and (not phrase or end < phrase.end):
+                    part = _READERS[kind](text.spliced(end, len(text.words)), index)
+                    if part and part.end == end:
+                        yield end, _Filled(kind, [part], filled.names, filled.entity, is_partial=True)
+
+
+def _items(text: Words, first: Phrase, read: Reader) -> list[Phrase]:
+    """ "tea, coffee and cake". Without the "and", a second item may be a name or an aside."""
+    items = [first]
+    is_closed = False
+    while (separator := text.at(index := items[-1].end)) in (",", "and", "or"):
+        index += 1
+        if separator == "," and text.at(index) in ("and", "or"):
+            separator, index = text.at(index), index + 1
+        elif separator == "," and is_closed:
+            break
+        index += text.at(index) == "also"
+        item = read(text, index)
+        if not item or text.at(index) in _NEXT_VERBS or text.at(item.end) in _VERBS | {"i", "we"}:
+            break
+        items.append(item)
+        is_closed = separator != ","
+    if len(items) == 2 and not is_closed:
+        second = items[1]
+        is_alike = text.is_capitalized(first.start) == text.is_capitalized(second.start)
+        if not is_alike or second.end - second.start > 1 or is_word(text.at(second.end)):
+            return [first]
+    return items

@@ -1,0 +1,151 @@
+"""The built-in extractor: claims from the vocabulary's phrasings, with no model."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from factfold.bundled import DATA
+from factfold.config.text import Term
+from factfold.extract.claims import STATED_CONFIDENCE, Claim
+from factfold.extract.clauses import as_it_was, clause_starts, is_passing, stated_end
+from factfold.extract.masking import MASKS
+from factfold.extract.matching import KINDS, Match, Phrasebook
+from factfold.extract.phrases import Phrase, head_of
+from factfold.extract.prose import own_sentences
+from factfold.extract.words import Words, listed
+
+_HERE = Path(__file__).parent
+_LOGIC = [
+    *(
+        _HERE / f"{name}.py"
+        for name in ("claims", "clauses", "matching", "patterns", "phrases", "prose", "words")
+    ),
+    _HERE.parent / "config" / "phrasing.py",
+    DATA / "english.toml",
+    DATA / "vocabulary.toml",
+]
+_NOT_PRESENT = listed("not_present")
+_COUNTS = listed("counts")
+
+
+class PatternExtractor:
+    def __init__(self, terms: Mapping[str, Term]) -> None:
+        self._phrasebook = Phrasebook(terms)
+        parts = [path.read_text(encoding="utf-8") for path in _LOGIC]
+        parts += [repr((name, term.phrasings, term.endings, term.values)) for name, term in terms.items()]
+        self.fingerprint = hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+    def extract(self, text: str) -> list[Claim]:
+        claims: list[Claim] = []
+        for sentence, quote in own_sentences(text):
+            for words, match in self._matches(Words.of(sentence)):
+                claims += _claims(words, match, quote, claims)
+        # Of repeats, the last one stands, since a retraction may lie between them.
+        return list({claim[:3] + claim[5:]: claim for claim in reversed(claims)}.values())[::-1]
+
+    def _matches(self, text: Words) -> list[tuple[Words, Match]]:
+        end = stated_end(text)
+        starts = clause_starts(text, end)
+        found: list[tuple[Words, Match]] = []
+        for start in starts:
+            if not (matches := self._clause(text, start)):
+                continue
+            while matches:
+                found += matches
+                words, last = max(matches, key=lambda pair: pair[1].end)
+                following = len(text.words) - len(words.words) + last.end
+                if following >= end:
+                    break
+                if text.at(following) in ("i", "my") and following not in starts:
+                    starts.append(following)
+                matches = self._continued(text, following, last)
+        for start in range(1, end):
+            if text.words[start] == "my" and _NOT_PRESENT.isdisjoint(text.words):
+                found += [
+                    (text, match) for match in self._phrasebook.matches(text, start) if match.kind in KINDS
+                ]
+        for words, match in list(found):
+            if len(match.names) == 1:
+                found += [pair for pair in self._clause(words, match.names[0].start) if pair[1].entity]
+        return _best(found)
+
+    def _clause(self, text: Words, start: int) -> list[tuple[Words, Match]]:
+        matches = self._phrasebook.matches(text, start)
+        if earlier := as_it_was(text, start):
+            kept = [(text, match) for match in matches if {"anymore", "no_longer"} & {*match.meaning.wording}]
+            return kept + [
+                (earlier, match._replace(meaning=match.meaning._replace(op="retract")))
+                for match in self._phrasebook.matches(earlier, start)
+                if match.meaning.op == "assert"
+            ]
+        return [] if not matches or is_passing(text, start) else [(text, match) for match in matches]
+
+    def _continued(self, text: Words, index: int, last: Match) -> list[tuple[Words, Match]]:
+        """ "I live in Oslo and work at Acme": the next clause borrows the subject, and perhaps the verb."""
+        start = index + (text.at(index) == ",")
+        start += text.at(start) in ("and", "but")
+        opening = last.meaning.wording[:2]
+        if start == index or opening[0] not in ("i", "we"):
+            return []
+        matches = self._clause(text.spliced(start, start, opening[:1]), start)
+        if not matches and opening[1] in ("am", "have") and last.meaning.op == "assert":
+            matches = self._clause(text.spliced(start, start, opening), start)
+            matches = [pair for pair in matches if pair[1].kind != "proper"]
+        return matches
+
+
+def _best(found: list[tuple[Words, Match]]) -> list[tuple[Words, Match]]:
+    """Each object goes to the most specific wording that takes it. Then they stand in the text's order."""
+    taken: list[tuple[int, int, Words, Match]] = []
+    for text, match in sorted(found, key=lambda pair: pair[1].meaning.rank, reverse=True):
+        for item in match.objects:
+            start, end = text.spans[item.start][0], text.spans[item.end - 1][1]
+            rivals = [other for left, right, _, other in taken if left < end and start < right]
+            if all(_can_share(match, other) for other in rivals):
+                taken.append((start, end, text, match._replace(objects=[item])))
+    return [(text, match) for *_, text, match in sorted(taken, key=lambda entry: entry[0])]
+
+
+def _can_share(match: Match, other: Match) -> bool:
+    """One ending may end several predicates, and "walks with my dog" also tells of a dog."""
+    if match.meaning.predicate == other.meaning.predicate:
+        return False
+    is_mention = [
+        each.meaning.wording[0] == "my" and each.kind in ("pet", "relative") for each in (match, other)
+    ]
+    return match.meaning.op == other.meaning.op == "retract" or is_mention[0] != is_mention[1]
+
+
+def _claims(text: Words, match: Match, quote: str, earlier: list[Claim]) -> list[Claim]:
+    written = text._replace(text=quote)
+    value = " ".join(_value(written, match.objects[0], match.kind).split())
+    entity = written.written(*match.entity) if match.entity else None
+    if entity and entity.lower() in ("he", "she"):
+        names = {claim.introduces for claim in earlier if claim.introduces}
+        if len(names) != 1:
+            return []
+        (entity,) = names
+    if any(hidden in value for hidden in MASKS):
+        return []
+    predicate, op = match.meaning.predicate, match.meaning.op
+    claim = Claim(predicate, value, op, STATED_CONFIDENCE, quote, entity)
+    return [each for name in match.names for each in _naming(claim, written.written(*name))] or [claim]
+
+
+def _naming(claim: Claim, name: str) -> Iterator[Claim]:
+    """The subject has a cat, and a pet named Mochi; and Mochi is a cat."""
+    introduces = name if claim.op == "assert" else None
+    yield claim._replace(introduces=introduces)
+    yield claim._replace(predicate=f"{claim.predicate}_named", object=name, introduces=introduces)
+    if introduces:
+        yield claim._replace(predicate="is_a", entity=name)
+
+
+def _value(text: Words, phrase: Phrase, kind: str) -> str:
+    """ "Two black cats" is the pet "cat", so that "I no longer have a cat" can end it."""
+    if kind not in ("pet", "relative", "diet", "language", "relationship"):
+        return text.written(*phrase)
+    head = head_of(text, phrase, KINDS[kind]) or phrase
+    value = text.written(*head)
+    is_plural = value.lower().replace(" ", "_") not in KINDS[kind]
+    return value[:-1] if kind == "pet" and is_plural else value
