@@ -10,6 +10,11 @@ from factfold.config.section import Section, TextList
 
 Format = Literal["events", "statements", "chat", "otlp", "langfuse", "langsmith", "chatgpt"]
 
+_FORMAT_OF_FIELD = {
+    **dict.fromkeys(("predicate", "object", "op", "confidence", "entity"), "statements"),
+    **dict.fromkeys(("messages", "role", "content"), "chat"),
+}
+
 
 class Constants(Section):
     """Values for logs that lack a field."""
@@ -81,4 +86,12 @@ class Source(Section):
     def _check_extract(self) -> Self:
         if self.extract != "none" and not self.has_messages:
             raise ValueError(f"`extract` needs a format with messages, and `{self.format}` has none")
+        return self
+
+    @model_validator(mode="after")
+    def _check_fields_are_read(self) -> Self:
+        for section in ("fields", "constants"):
+            for name, value in getattr(self, section):
+                if value and (needed := _FORMAT_OF_FIELD.get(name, self.format)) != self.format:
+                    raise ValueError(f"`{section}.{name}` needs `format: {needed}`, not `{self.format}`")
         return self

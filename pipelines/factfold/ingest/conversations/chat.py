@@ -1,6 +1,8 @@
 """`format: chat`: a record holds a list of messages, or is one message."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from factfold.config.source import Source
@@ -18,7 +20,10 @@ from factfold.ingest.conversations.transcript import BadRecordError, Item, Line,
 from factfold.ingest.conversations.values import as_object, decoded, value_at
 
 USUAL = Usual(
-    subject=("subject", "user_id", "userId", "user", "user.id", "metadata.user_id"),
+    subject=(
+        *("subject", "user_id", "userId", "user", "user.id", "metadata.user_id"),
+        *("request.user", "request.metadata.user_id", "request.body.user", "request.body.metadata.user_id"),
+    ),
     episode=(
         *("episode", "conversation_id", "conversationId", "thread_id", "session_id", "sessionId", "session"),
         *("metadata.conversation_id", "metadata.thread_id", "metadata.session_id"),
@@ -34,6 +39,8 @@ _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary")
 def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Transcript | Unused]:
     def read(line: Line, record: Any) -> Transcript:
         record = record if isinstance(record, dict) else {"messages": record}
+        for key, usual in _respelled(tuple(record)):
+            record.setdefault(usual, record[key])
         message = None if source.fields.messages else _single_message(source, record)
         if message is None:
             items = _read_list(source, mapping, record)
@@ -59,6 +66,14 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
             "no record has a list of messages, or a role and content. Name the list in `fields.messages`, "
             "or `fields.role` and `fields.content`, or choose another `format`."
         )
+
+
+@lru_cache(maxsize=256)
+def _respelled(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    """A table's header may have a usual name in another case, or with stray spaces."""
+    usual = {name.lower(): name for name in ("messages", "role", "content", *chain(*USUAL))}
+    pairs = ((key, usual.get(key.strip().lower(), key)) for key in keys)
+    return [(key, name) for key, name in pairs if key != name]
 
 
 def _has_messages(source: Source, transcript: Transcript) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from factfold.config.source import Source
-from factfold.ingest.conversations.values import as_text, canonical, value_at
+from factfold.ingest.conversations.transcript import BadRecordError
+from factfold.ingest.conversations.values import as_text, value_at
 
 
 class Usual(NamedTuple):
@@ -24,6 +25,7 @@ class Field:
         mapped = getattr(source.fields, name) or ()
         self._mapped: tuple[str, ...] = (mapped,) if isinstance(mapped, str) else mapped
         self._constant: str | None = getattr(source.constants, name)
+        self._name = name
         self._nulls = frozenset(source.null_values)
         self.is_mapped = bool(self._mapped)
         self.is_set = self.is_mapped or self._constant is not None
@@ -32,7 +34,7 @@ class Field:
     def read(self, record: dict[str, Any]) -> str | None:
         if len(self._mapped) > 1:
             parts = [self._text(record, path) for path in self._mapped]
-            return joined(parts) if any(parts) else self._constant
+            return _joined(parts) if any(parts) else self._constant
         for path in self.paths:
             if ("." in path or path in record) and (text := self._text(record, path)):
                 return text
@@ -41,13 +43,16 @@ class Field:
     def _text(self, record: dict[str, Any], path: str) -> str | None:
         value = value_at(record, path)
         if isinstance(value, dict | list):
+            if self.is_mapped:
+                raise BadRecordError(f"the {self._name} is an object or a list, not one value")
             return None
         text = as_text(value)
         return None if text in self._nulls else text
 
 
-def joined(parts: list[str | None]) -> str:
-    return canonical(parts)
+def _joined(parts: list[str | None]) -> str:
+    """As `key_part` does in SQL, so that events and chats name an episode alike."""
+    return "/".join((part or "").replace("\\", "\\\\").replace("/", "\\/") for part in parts)
 
 
 class Mapping:
@@ -61,8 +66,8 @@ class Mapping:
         self.id = Field(source, "id", usual)
         self.tool_paths = tuple(path for path in rule_paths if path.startswith("tool."))
         self.record_paths = tuple(path for path in rule_paths if not path.startswith("tool."))
-        fields = (self.subject, self.episode, self.tenant, self.time)
-        self._paths = (*(path for field in fields for path in field.paths), *self.record_paths)
+        self._fields = (self.subject, self.episode, self.tenant, self.time)
+        self._paths = (*(path for field in self._fields for path in field.paths), *self.record_paths)
         self._nulls = frozenset(source.null_values) | {""}
 
     def record_values(self, record: dict[str, Any]) -> dict[str, Any]:
@@ -70,7 +75,11 @@ class Mapping:
 
     def flattened(self, record: dict[str, Any]) -> dict[str, Any]:
         """The value of each path that is ever read, under that path as its key."""
-        return self._present((path, value_at(record, path)) for path in self._paths)
+        values = self._present((path, value_at(record, path)) for path in self._paths)
+        for field in self._fields:
+            # Rejects a bad value now, before other spans inherit it.
+            field.read(values)
+        return values
 
     def call_values(self, name: str, arguments: Any) -> dict[str, Any]:
         prefix = f"tool.{name}."

@@ -36,6 +36,10 @@ class Span:
     question: list[Item] = field(default_factory=list)
     answer: list[Item] = field(default_factory=list)
 
+    @property
+    def has_content(self) -> bool:
+        return bool(self.inputs or self.outputs or self.question)
+
     def read(self, given: Any, returned: Any) -> None:
         """Takes the span's input and output. A tool's arguments go to `read_call`."""
         if self.kind in ("tool", "aside"):
@@ -65,7 +69,7 @@ class TraceFormat(NamedTuple):
     read_span: Callable[[dict[str, Any]], Span]
     # The messages for a file with no spans, and for one whose spans hold no conversation.
     if_foreign: str
-    if_silent: str | None
+    if_silent: str
 
 
 def has_speech(items: list[Item]) -> bool:

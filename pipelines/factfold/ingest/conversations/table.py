@@ -13,7 +13,7 @@ from factfold.ingest.batches import EVENTS, ParseOrder
 from factfold.ingest.conversations.mapping import Mapping
 from factfold.ingest.conversations.memory import given_values
 from factfold.ingest.conversations.records import TOO_DEEP, TOO_DEEP_PROBLEM
-from factfold.ingest.conversations.transcript import Item, Transcript, Unused
+from factfold.ingest.conversations.transcript import BadRecordError, Item, Transcript, Unused
 from factfold.ingest.conversations.values import canonical, decoded
 
 ROWS = pa.schema(
@@ -53,18 +53,20 @@ class RowTable:
     def add(self, result: Transcript | Unused) -> None:
         row = {"read_id": self._read_id, "line": result.line.number, "record_key": result.line.record_key}
         if isinstance(result, Unused):
-            self._rows.append(row | {"problem": result.problem})
-        elif (subject := self._mapping.subject.read(result.record)) is None:
-            self._rows.append(row)
-        else:
-            try:
-                self._add_transcript(result, subject, row)
-            except TOO_DEEP:
-                # What the record noted as seen has no row.
-                self._first_times = {}
-                self._rows.append(row | {"problem": TOO_DEEP_PROBLEM})
+            self._rows.append(row | {"problem": result.problem, "subject": result.subject})
+            return
+        try:
+            subject = self._mapping.subject.read(result.record)
+            # A record that repeats the others is still counted as read.
+            self._rows += (subject and self._rows_of(result, subject, row)) or [row | {"subject": subject}]
+        except BadRecordError as error:
+            self.add(Unused(result.line, str(error)))
+        except TOO_DEEP:
+            # What the record noted as seen has no row.
+            self._first_times = {}
+            self.add(Unused(result.line, TOO_DEEP_PROBLEM))
 
-    def _add_transcript(self, transcript: Transcript, subject: str, shared: dict[str, Any]) -> None:
+    def _rows_of(self, transcript: Transcript, subject: str, shared: dict[str, Any]) -> list[dict[str, Any]]:
         mapping, record = self._mapping, transcript.record
         tenant = mapping.tenant.read(record)
         episode = mapping.episode.read(record) or transcript.name or _name(mapping, record)
@@ -107,7 +109,7 @@ class RowTable:
                 row = {"kind": kind, "time": time, "event_id": record_id or item.id, "place": place}
                 rows.append(shared | row | {"fields": call_fields, "message_key": key, "text": text})
                 self._characters += len(text or call_fields or "")
-        self._rows += rows
+        return rows
 
     def _mask(self, text: str) -> str:
         if (masked := self._masked.get(text)) is None:

@@ -1,22 +1,17 @@
 """Gathers the spans of a file into traces, and fetches from other files what a trace lacks."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
-from weakref import finalize
 
 from factfold.errors import UnreadableFileError
 from factfold.ingest.batches import ParseOrder
 from factfold.ingest.conversations.mapping import Mapping
+from factfold.ingest.conversations.other_files import OtherFiles
 from factfold.ingest.conversations.records import TOO_DEEP, TOO_DEEP_PROBLEM, Records, read_each
 from factfold.ingest.conversations.span import Span, TraceFormat
 from factfold.ingest.conversations.trace import read_trace
 from factfold.ingest.conversations.transcript import Line, Transcript, Unused
-
-# For each live order, the ids of the traces in each file, so that no file is searched twice.
-_TRACE_IDS: dict[int, dict[str, set[str]]] = {}
 
 
 @dataclass
@@ -28,6 +23,10 @@ class _Trace:
     fetched: list[Span] = field(default_factory=list)
     waiting: list[Span] = field(default_factory=list)
 
+    @property
+    def spans(self) -> list[Span]:
+        return self.own + self.fetched + self.waiting
+
 
 def read_traces(
     adapter: TraceFormat,
@@ -37,115 +36,69 @@ def read_traces(
     records: Records,
     read_other: Callable[[str], Records],
 ) -> Iterator[Transcript | Unused]:
+    def read_span(raw: dict[str, Any]) -> Span:
+        span = adapter.read_span(raw)
+        span.record = mapping.flattened(span.record)
+        return span
+
+    def read(line: Line, record: Any) -> tuple[Line, list[tuple[str, Span]]]:
+        return line, [(trace_id, read_span(raw)) for trace_id, raw in adapter.split(record)]
+
     traces: dict[str, _Trace] = {}
-    unknown: list[Unused] = []
-    for result in read_each(records, partial(_read_spans, adapter, mapping, None)):
+    trace_ids: dict[Line, set[str]] = {}
+    for result in read_each(records, read):
         if isinstance(result, Unused):
             yield result
             continue
         line, spans = result
-        if not spans:
-            unknown.append(Unused(line))
+        trace_ids[line] = {trace_id for trace_id, _ in spans}
         for trace_id, span in spans:
             trace = traces.setdefault(trace_id, _Trace(line))
             trace.line = line
             trace.own.append(span)
-    if unknown and not traces:
+    if trace_ids and not traces:
         raise UnreadableFileError(adapter.if_foreign)
-    yield from unknown
 
     unfinished = {trace_id for trace_id, trace in traces.items() if _is_unfinished(trace.own, mapping)}
-    being_read = {read.path for read in order.reads}
-    for path, spans in _fetch(adapter, order, read_id, mapping, unfinished, read_other):
-        for trace_id, span in spans:
-            trace = traces[trace_id]
-            (trace.fetched if path in being_read else trace.waiting).append(span)
+    being_read = {file.path for file in order.reads}
+    others = OtherFiles(adapter, order, read_id, read_other)
+    for path, trace_id, span in others.spans_of(unfinished, read_span):
+        trace = traces[trace_id]
+        (trace.fetched if path in being_read else trace.waiting).append(span)
 
-    is_silent = bool(traces)
+    # Among files with conversations, one without is a quiet hour and no mistake.
+    has_content = any(span.has_content for trace in traces.values() for span in trace.own)
+    if traces and not has_content and not others.have_content():
+        raise UnreadableFileError(adapter.if_silent)
     for trace_id, trace in traces.items():
-        spans_in_all = trace.own + trace.fetched + trace.waiting
-        is_silent = is_silent and not any(map(_has_content, spans_in_all))
         try:
             yield from _transcripts(trace_id, trace, mapping)
         except TOO_DEEP:
             yield Unused(trace.line, TOO_DEEP_PROBLEM)
-    if is_silent and adapter.if_silent:
-        raise UnreadableFileError(adapter.if_silent)
+    subjects = {trace_id: _subject(trace.spans, mapping) for trace_id, trace in traces.items()}
+    for line, ids in trace_ids.items():
+        yield Unused(line, subject=min(filter(None, map(subjects.get, ids)), default=None))
 
 
-def _read_spans(
-    adapter: TraceFormat, mapping: Mapping, wanted: set[str] | None, line: Line, record: Any
-) -> tuple[Line, list[tuple[str, Span]]]:
-    spans = []
-    for trace_id, raw in adapter.split(record):
-        if wanted is None or trace_id in wanted:
-            span = adapter.read_span(raw)
-            span.record = mapping.flattened(span.record)
-            spans.append((trace_id, span))
-    return line, spans
-
-
-def _transcripts(trace_id: str, trace: _Trace, mapping: Mapping) -> Iterator[Transcript | Unused]:
-    given = trace.own
-    if not any(mapping.subject.read(span.record) for span in trace.waiting):
-        # They were skipped when their own file was read.
-        given = given + trace.waiting
-    given_ids = set(map(id, given))
-    spans = trace.own + trace.fetched + trace.waiting
-    spans.sort(key=lambda span: (span.start or "", span.span_id, span.end or ""))
-    is_skipped = is_used = False
+def _transcripts(trace_id: str, trace: _Trace, mapping: Mapping) -> Iterator[Transcript]:
+    # Waiting spans with no subject were skipped when their own file was read.
+    given = set(map(id, trace.own if _subject(trace.waiting, mapping) else trace.own + trace.waiting))
+    spans = sorted(trace.spans, key=lambda span: (span.start or "", span.span_id, span.end or ""))
     for span, transcript in read_trace(trace_id, spans, trace.line, mapping):
-        if id(span) in given_ids and (transcript.items or mapping.record_values(transcript.record)):
-            if mapping.subject.read(transcript.record):
-                is_used = True
-                yield transcript
-            else:
-                is_skipped = True
-    if is_skipped and not is_used:
-        yield Unused(trace.line)
+        has_rows = transcript.items or mapping.record_values(transcript.record)
+        if has_rows and id(span) in given and mapping.subject.read(transcript.record):
+            yield transcript
 
 
-def _has_content(span: Span) -> bool:
-    return bool(span.inputs or span.outputs or span.question)
+def _subject(spans: list[Span], mapping: Mapping) -> str | None:
+    return next(filter(None, (mapping.subject.read(span.record) for span in spans)), None)
 
 
 def _is_unfinished(spans: list[Span], mapping: Mapping) -> bool:
     """The trace has a conversation or a subject, and lacks a parent, its subject or its model calls."""
-    has_subject = any(mapping.subject.read(span.record) for span in spans)
-    if not (has_subject or any(map(_has_content, spans))):
+    has_subject = _subject(spans, mapping) is not None
+    if not (has_subject or any(span.has_content for span in spans)):
         return False
     known = {None, *(span.span_id for span in spans)}
     has_model = any(span.kind == "model" for span in spans)
     return not (has_subject and has_model and all(span.parent_id in known for span in spans))
-
-
-def _fetch(
-    adapter: TraceFormat,
-    order: ParseOrder,
-    read_id: int,
-    mapping: Mapping,
-    wanted: set[str],
-    read_other: Callable[[str], Records],
-) -> Iterator[tuple[str, list[tuple[str, Span]]]]:
-    if not wanted:
-        return
-    if id(order) not in _TRACE_IDS:
-        _TRACE_IDS[id(order)] = {}
-        finalize(order, _TRACE_IDS.pop, id(order))
-    trace_ids = _TRACE_IDS[id(order)]
-    own_paths = {read.path for read in order.reads if read.read_id == read_id}
-
-    def ids_in(_: Line, record: Any) -> list[str]:
-        return [trace_id for trace_id, _ in adapter.split(record)]
-
-    for path in sorted(set(order.all_paths) - own_paths):
-        # A file that cannot be read is reported in its own turn.
-        with suppress(UnreadableFileError):
-            if path not in trace_ids:
-                found = trace_ids[path] = set()
-                for ids in read_each(read_other(path), ids_in):
-                    found.update(() if isinstance(ids, Unused) else ids)
-            if not wanted.isdisjoint(trace_ids[path]):
-                for result in read_each(read_other(path), partial(_read_spans, adapter, mapping, wanted)):
-                    if not isinstance(result, Unused):
-                        yield path, result[1]

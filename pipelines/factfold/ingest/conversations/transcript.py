@@ -45,10 +45,11 @@ class Transcript:
 
 
 class Unused(NamedTuple):
-    """A record that is rejected or, without a problem, skipped."""
+    """A record that gives no row itself. Without a problem or a subject, it is skipped."""
 
     line: Line
     problem: str | None = None
+    subject: str | None = None
 
 
 class BadRecordError(Exception):

@@ -31,7 +31,7 @@ def decoded(value: Any) -> Any:
     while isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
         try:
             value = parse_json(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             break
     return value
 
