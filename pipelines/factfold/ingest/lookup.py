@@ -27,7 +27,7 @@ def hidden_text(path: str) -> str:
         dotted = [key for key in keys if "." in key]
         signs = [f"contains(record, {literal(key)})" for key in dotted if key.isascii()]
         if not dotted:
-            signs = ["""(contains(record, '\\') or contains(record, '"['))"""]
+            signs = ["has_escapes"]
         walks.append(
             f"case when {' and '.join(signs) or 'true'} then {_walk(keys, 'json_extract_string')} end"
         )

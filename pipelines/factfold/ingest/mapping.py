@@ -69,11 +69,9 @@ def _define_record_time(con: Connection, source: Source) -> None:
             parsed = f"in_zone({parsed}, {zone})"
         # Other spellings still count, unless this format could be a rival reading of them.
         is_rival = re.match(r"%Y\W?%-?d|%-?m\.", written)
-        time = (
-            parsed
-            if is_rival
-            else f"coalesce(case when contains(raw, 'inf') then null else {parsed} end, {time})"
-        )
+        # DuckDB reads `epoch` and `infinity` under every format.
+        parsed = f"case when regexp_matches(raw, '[0-9]') then {parsed} end"
+        time = parsed if is_rival else f"coalesce({parsed}, {time})"
     try:
         con.execute(f"create or replace temp macro record_time(raw) as {time}")
         if written or source.timezone != "UTC":
@@ -104,8 +102,8 @@ def _record_rows(
         for role, held in roles.items()
     ]
     members = [
-        f"{literal(json.dumps(path, ensure_ascii=False) + ':')} "
-        f"|| field_json(record, {shown[path]}, {clean[path]}, {typed[path]})"
+        f"json_member({literal(json.dumps(path, ensure_ascii=False) + ':')}, "
+        f"record, has_escapes, {shown[path]}, {clean[path]}, {typed[path]})"
         for path in field_paths
     ]
     nested = [
@@ -115,14 +113,20 @@ def _record_rows(
     ]
     found = [f"{clean[path]} := {clean[path]} is not null" for path in paths] or ["nothing := false"]
     return f"""
-        with parsed as (select *, try(json_extract_string(record, [{pointers}])) as texts from records),
+        with parsed as (
+            select
+                *,
+                try(json_extract_string(record, [{pointers}])) as texts,
+                contains(record, '\\') as has_escapes
+            from records
+        ),
         located as (select {", ".join(["*", *located])} from parsed),
         scalars as (select {", ".join(["*", *scalars])} from located),
         trims as (select {_replacing(trims)} from scalars),
         cleaned as (select {_replacing(nulls)} from trims)
         select
             read_id, line, 'event' as kind, {", ".join(values)},
-            '{{' || concat_ws(',', {", ".join(members) or "null"}) || '}}' as fields,
+            concat('{{', concat_ws(',', {", ".join(members) or "null"}), '}}') as fields,
             hash(coalesce(original, record)) as record_key,
             null::int as place, null::text as message_key, null::text as text,
             struct_pack({", ".join(found)}) as found,

@@ -11,17 +11,22 @@ case when is_bracketed(shown) then json_type(typed) != 'VARCHAR' else false end;
 
 -- Data frames write a gap as NaN, and the whole numbers around it as 17.0.
 create or replace temp macro scalar_text(shown, typed) as
-case when ends_with(shown, '.0') or shown = 'NaN' then json_text(nullif(typed::text, 'NaN')) else shown end;
+case
+    when not (ends_with(shown, '.0') or shown = 'NaN') then shown
+    when shown is null then null
+    when json_type(typed) = 'DOUBLE' then nullif(regexp_replace(shown, '\.0$', ''), 'NaN')
+    else shown
+end;
 
--- `clean` is `shown` once trimmed, or null if it stands for no value.
-create or replace temp macro field_json(record, shown, clean, typed) as
+-- `"key":value`, or null where `clean` is.
+create or replace temp macro json_member(key_text, record, has_escapes, shown, clean, typed) as
 case
     when clean is null then null
-    when starts_with(clean, '[') then if(json_valid(clean), nullif(json(clean)::text, '[]'), to_json(shown)::text)
-    when starts_with(clean, '{') then typed::text
-    when unicode(shown) > 57 and shown not in ('true', 'false', 'Infinity') then to_json(shown)::text
-    when not contains(record, '\') and not contains(record, '"' || shown || '"') then shown
-    else typed::text
+    when unicode(clean) > 57 and not is_bracketed(clean) and clean not in ('true', 'false', 'Infinity')
+        then if(has_escapes, concat(key_text, to_json(shown)), concat(key_text, '"', shown, '"'))
+    when starts_with(clean, '[') and json_valid(clean) then key_text || nullif(json(clean)::text, '[]')
+    when not (has_escapes or contains(record, concat('"', shown, '"'))) then concat(key_text, shown)
+    else concat(key_text, typed)
 end;
 
 create or replace temp macro key_part(clean) as coalesce(replace(replace(clean, '\', '\\'), '/', '\/'), '');

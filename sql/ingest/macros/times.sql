@@ -57,9 +57,12 @@ create or replace temp macro spelled_time(raw, zone_name) as
 list_transform(
     [
         regexp_extract(
-            -- C's ctime() puts the year last.
-            regexp_replace(raw, '^(.*) (\d\d:\d\d:\d\d.*) (\d{4})$', '\1 \3 \2'),
-            '(?i)^(.*?\d日?)(?:(?:T|,?\s+(?:at )?|[:_])([0-9]{1,2}):?([0-9]{2})(?::?([0-9]{2})(?:[.,]([0-9]+))?)?'
+            regexp_replace(
+                -- Unix tools put the year after the clock.
+                regexp_replace(raw, '^([^:]*) (\d\d:\d\d:\d\d.*) (\d{4})\b', '\1 \3 \2'),
+                '^(\d{8})[T_ ](\d\d)(\d\d)(\d\d)', '\1T\2:\3:\4'
+            ),
+            '(?i)^(.*?\d日?)(?:(?:T|,?\s+(?:at )?|[:_])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?'
             || '[\s\pZ]*(?:([ap])\.?m\.?)?\s*(Z|UTC|GMT)?\s*(?:([+-])([01]?\d)(?::?([0-5]\d))?'
             || '(?:\[.*\]| \(.*\)| [A-Z]{3,5})?)?)?$',
             ['day', 'hours', 'minutes', 'seconds', 'fraction', 'half', 'utc', 'sign', 'east', 'east_minutes']
@@ -77,7 +80,7 @@ list_transform(
 create or replace temp macro any_time(raw, zone_name) as
 coalesce(
     case
-        when raw like '____-__-__T__:__%Z' then in_zone(try_cast(raw as timestamp), 'UTC')
+        when ends_with(raw, 'Z') and strlen(raw) >= 20 then in_zone(try_cast(raw as timestamp), 'UTC')
         when regexp_matches(raw, '^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?$')
             then in_zone(try_cast(raw as timestamp), zone_name)
         when regexp_matches(raw, '^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?[+-][01]\d(?::?[0-5]\d)?$')

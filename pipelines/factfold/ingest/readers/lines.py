@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 
 class Lines(NamedTuple):
@@ -48,8 +47,14 @@ def _joined(parts: list[bytes], size: int, max_bytes: int) -> pa.StringArray:
 
 
 def _texts(data: bytes, offsets: np.ndarray) -> pa.StringArray:
-    buffers = pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)
-    return pc.ascii_rtrim(pa.StringArray.from_buffers(len(offsets) - 1, *buffers), "\r\n")
+    """Every second piece is a line break. Leaving those out is several times faster than trimming."""
+    cuts = np.repeat(offsets.astype(np.int32), 2)[1:]
+    stops = cuts[1::2]
+    # Python's csv module writes two carriage returns on Windows, unless it is told not to.
+    for mark in b"\n\r\r":
+        stops -= (np.frombuffer(data, np.uint8)[stops - 1] == mark) & (stops > offsets[:-1])
+    pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(data))
+    return pieces.take(np.arange(0, len(pieces), 2))
 
 
 def is_utf8(texts: pa.StringArray) -> bool:

@@ -1,6 +1,7 @@
 """Parquet. A record's line is its row number."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import duckdb
 import numpy as np
@@ -46,4 +47,8 @@ def _plain(column: pa.Array) -> pa.Array:
         return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$|(\.\d*[1-9])0+$", r"\1")
     if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
         return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        # Impala and old Spark write text this way. Other bytes are shown escaped.
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.string())
     return column
