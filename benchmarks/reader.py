@@ -14,12 +14,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median, quantiles
 
+import duckdb
 import pyarrow.parquet as pq
 
 from factfold import FactStore
 from factfold.schema import TABLES
 from factfold.serve.embedding import load_embedder
-from factfold.storage.engine import connect
 from factfold.storage.manifest import Manifest
 from factfold.storage.table import VersionedTable
 
@@ -51,7 +51,7 @@ def publish(folder: Path, count: int) -> str:
     for name, schema in TABLES.items():
         if name == "facts":
             given = {"predicates": PREDICATES, "as_of": AS_OF, "count": count, "path": str(draft)}
-            connect().execute(f"copy ({FACTS}) to $path (format parquet)", given)
+            duckdb.connect().execute(f"copy ({FACTS}) to $path (format parquet)", given)
         else:
             pq.write_table(schema.empty_table(), draft)
         files[name] = table.add_file(name, draft)
@@ -77,7 +77,7 @@ def measure(folder: Path, count: int) -> None:
 
     everyone = range(count // len(PREDICATES))
     subjects = [f"user-{number:07}" for number in random.Random(7).sample(everyone, 4000)]
-    store, con = FactStore(folder), connect()
+    store, con = FactStore(folder), duckdb.connect()
     query = (
         "select * from read_parquet(?) where tenant = 'default' and subject = ? and predicate = 'language'"
     )
@@ -91,10 +91,10 @@ def measure(folder: Path, count: int) -> None:
     timed("get while the file is being read in", get, subjects[:2000])
     new = timed("warm get, a subject not asked about before", get, subjects[2000:])
     again = timed("warm get, a subject asked about before", get, subjects[2000:])
-    duckdb = timed(
-        "DuckDB", lambda subject: con.execute(query, [file, subject]).to_arrow_table(), subjects[:100]
+    baseline = timed(
+        "DuckDB", lambda subject: con.sql(query, params=[file, subject]).to_arrow_table(), subjects[:100]
     )
-    print(f"  DuckDB takes {duckdb / new:.0f} and {duckdb / again:.0f} times as long")
+    print(f"  DuckDB takes {baseline / new:.0f} and {baseline / again:.0f} times as long")
     for subject in subjects[:100]:
         context(subject)
     timed(

@@ -1,6 +1,8 @@
 """How many of a LoCoMo question's evidence turns `recall` puts in its top 10.
 
-python -m benchmarks.recall --data FOLDER, where FOLDER holds locomo_messages.jsonl and locomo_questions.jsonl.
+python -m benchmarks.recall --data FOLDER
+
+FOLDER holds locomo_messages.jsonl and locomo_questions.jsonl.
 """
 
 import argparse

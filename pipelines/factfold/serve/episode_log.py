@@ -119,6 +119,8 @@ def _append_line(path: Path, line: bytes) -> None:
 
 
 def _required(name: str, value: object) -> str:
+    if isinstance(value, list | tuple | set | dict):
+        raise ConfigError(f"The {name} must be one value, not a {type(value).__name__}.")
     if text := trimmed(value):
         return text
     raise ConfigError(f"The {name} cannot be empty.")

@@ -1,6 +1,7 @@
 """One tenant's view of one version. Every cache lives here, and so ends with the version."""
 
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 from threading import Lock
 from typing import Any, TypeVar, cast
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, cast
 import pyarrow as pa
 
 from factfold.errors import ConfigError
+from factfold.schema import TIMESTAMP
 from factfold.sealing import KEY_VARIABLE, Sealer
 from factfold.serve.cache import BoundedCache
 from factfold.serve.records import Fact, Interval
@@ -17,6 +19,7 @@ from factfold.storage.table import VersionedTable
 
 Record = TypeVar("Record", bound=Fact | Interval)
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FACTS_KEPT = 50_000
 _INDEXED_TEXTS_KEPT = 50_000
 _VECTOR_NUMBERS_KEPT = 8_000_000
@@ -94,8 +97,16 @@ class Snapshot:
 
 
 def as_records(kind: type[Record], rows: pa.Table) -> list[Record]:
-    columns = (rows.column(name).to_pylist() for name in kind.__match_args__)
+    columns = (_python_values(rows.column(name)) for name in kind.__match_args__)
     return cast("list[Record]", [*map(kind, *columns)])
+
+
+def _python_values(column: pa.ChunkedArray) -> list[Any]:
+    if column.type != TIMESTAMP:
+        return cast("list[Any]", column.to_pylist())
+    # Arrow's own conversion of times took most of a look-up.
+    counts = (count for chunk in column.chunks for count in chunk.view(pa.int64()).to_pylist())
+    return [None if count is None else _EPOCH + timedelta(microseconds=count) for count in counts]
 
 
 def _sealer(manifest: Manifest) -> Sealer | None:

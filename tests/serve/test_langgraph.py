@@ -1,0 +1,84 @@
+import asyncio
+from typing import TypedDict
+
+import pytest
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp, SearchOp
+
+from factfold import FactStore
+from factfold.errors import ConfigError
+from factfold.serve.langgraph import LangGraphStore
+from tests.serve.publishing import conversation, fact, publish
+
+ANA = "ana.b@example.com"
+FACTS = ("facts", ANA)
+
+
+class State(TypedDict, total=False):
+    user: str
+    known: list
+
+
+@pytest.fixture
+def store(tmp_path):
+    facts = [
+        fact(ANA, "export_format", "csv"),
+        fact(ANA, "city", "Oslo", basis="stated", confidence=0.9),
+        fact("bob", "export_format", "pdf"),
+    ]
+    return LangGraphStore(FactStore(publish(tmp_path, facts, messages=conversation(ANA, "e", "a CORS bug"))))
+
+
+def look_up(state: State, runtime: Runtime):
+    (found,) = runtime.store.search(("facts", state["user"]), query="export this")
+    (hit,) = runtime.store.search(("messages", state["user"]), query="bug")
+    city = runtime.store.get(("facts", state["user"]), "city")
+    return {"known": [found.value["object"], hit.value["text"], city.value["object"]]}
+
+
+async def look_up_async(state: State, runtime: Runtime):
+    (found,) = await runtime.store.asearch(("facts", state["user"]), query="export this")
+    (hit,) = await runtime.store.asearch(("messages", state["user"]), query="bug")
+    city = await runtime.store.aget(("facts", state["user"]), "city")
+    return {"known": [found.value["object"], hit.value["text"], city.value["object"]]}
+
+
+@pytest.mark.parametrize("node", [look_up, look_up_async])
+def test_a_graph_reads_memory_under_an_email_address(store, node):
+    graph = StateGraph(State).add_node("look", node).add_edge(START, "look").compile(store=store)
+    result = graph.invoke({"user": ANA}) if node is look_up else asyncio.run(graph.ainvoke({"user": ANA}))
+    assert result["known"] == ["csv", "a CORS bug", "Oslo"]
+
+
+def test_search_filters_and_pages(store):
+    def objects(**arguments):
+        return [item.value["object"] for item in store.search(FACTS, **arguments)]
+
+    assert objects() == ["Oslo", "csv"]
+    assert objects(limit=1, offset=1) == objects(filter={"basis": {"$ne": "stated"}}) == ["csv"]
+    assert objects(filter={"confidence": {"$gte": 0.9}}) == objects(filter={"predicate": "city"}) == ["Oslo"]
+    with pytest.raises(ConfigError, match="no filter"):
+        objects(filter={"basis": {"$in": []}})
+
+
+def test_batches_and_listings(store):
+    first = store.search(FACTS)[0]
+    listing = ListNamespacesOp((MatchCondition("suffix", (ANA,)),))
+    operations = [GetOp(FACTS, first.key), GetOp(FACTS, "nothing"), SearchOp(FACTS, limit=1), listing]
+    assert asyncio.run(store.abatch(operations)) == [first, None, [first], [FACTS, ("messages", ANA)]]
+    assert store.list_namespaces(prefix=("facts", "*")) == [FACTS, ("facts", "bob")]
+    assert store.list_namespaces(max_depth=1) == [("facts",), ("messages",)]
+
+
+def test_writes_and_searches_across_people_are_refused(store):
+    for write in (
+        lambda: store.put(FACTS, "k", {}),
+        lambda: store.delete(FACTS, "k"),
+        lambda: store.batch([PutOp(FACTS, "k", {})]),
+        lambda: asyncio.run(store.aput(FACTS, "k", {})),
+    ):
+        with pytest.raises(ConfigError, match="read-only"):
+            write()
+    with pytest.raises(ConfigError, match="A namespace is"):
+        store.search(("facts",), query="export")
