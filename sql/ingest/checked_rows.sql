@@ -29,7 +29,7 @@ select
         when is_long_id(tenant) then long_id_reason('tenant')
         when is_long_id(event_id) then long_id_reason('id')
         when is_long_id(episode) then long_id_reason('episode')
-        when read_time is null or read_time < '1900-01-01 00:00:00+00' or read_time >= '3000-01-01 00:00:00+00'
+        when read_time is null or read_time < '1900-01-01T00:00:00Z' or read_time >= '3000-01-01T00:00:00Z'
             then unread_time_reason(time, getvariable('time_format'))
         when strlen(fields) > getvariable('max_value_bytes') and has_long_value(fields)
             then 'a value is over the limit of ' || getvariable('max_value_bytes') // 1024 || ' KiB'

@@ -11,7 +11,7 @@ with trims as (
     from records
 )
 
-select
+select  -- noqa: AM04
     * replace (
         present(tenant) as tenant,
         present(subject) as subject,

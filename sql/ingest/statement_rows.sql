@@ -7,7 +7,7 @@ with statements as (
     from record_rows
 )
 
-select
+select  -- noqa: AM04
     * replace (
         'statement' as kind,
         json_object(

@@ -239,3 +239,25 @@ def test_records_survive_any_cut_into_chunks(tmp_path_factory, values, chunk_byt
         for name, content in files.items():
             texts = Reader(Source(path="logs"), ["n", "value"]).texts(str(write(folder / name, content)))
             assert [json.loads(text) for _, text in texts] == records
+
+
+def test_many_lines_are_cut_like_a_few(tmp_path):
+    text = ("\n" + LINES.replace("\n", "\r\n") + "\r\n") * 60
+    events = parsed(write(tmp_path / "a.jsonl", text), write(tmp_path / "b.jsonl", LINES)).events
+    assert column(events[:-2], "line") == [start + step for start in range(0, 240, 4) for step in (2, 3)]
+    assert column(events, "record_key") == column(events[-2:], "record_key") * 61
+
+
+def test_a_conversation_is_counted_once_however_many_rows_it_gives(tmp_path):
+    messages = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi"}]
+    records = [
+        {"subject": " ana ", "time": TIME, "messages": messages},
+        {"subject": "bo", "time": "soon", "messages": messages},
+        {"time": TIME, "messages": messages},
+        {"subject": "cy", "time": TIME, "messages": messages, "x": json.loads("[" * 201 + "]" * 201)},
+    ]
+    path = write(tmp_path / "a.jsonl", records)
+    result = parsed(path, FileRead(1, str(path), path.stat().st_size, 3), format="chat", rules=[])
+    assert [(row["subject"], row["text"]) for row in result.events] == [("ana", "Hello"), ("ana", "Hi")]
+    assert [(row["read_id"], row["line"]) for row in result.rejects] == [(0, 2), (0, 4), (1, 4)]
+    assert [(end.records, end.skipped) for end in result.outcomes] == [(4, 1), (2, 1)]

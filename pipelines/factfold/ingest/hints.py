@@ -44,12 +44,12 @@ def missing_field_message(source_name: str, path: str, names: Sequence[str]) -> 
     message = f"No record of the source `{source_name}` has a value for `{path}`."
     if path in names:
         return f"{message} The field is there, but always empty or one of the `null_values`."
+    return f"{message} {nearest_fields(path, names)}" if names else message
+
+
+def nearest_fields(path: str, names: Sequence[str]) -> str:
     nearest = sorted(names, key=lambda name: -_likeness(path, name))[:_NEAREST]
-    return (
-        f"{message} The nearest fields are {', '.join(f'`{name}`' for name in nearest)}."
-        if names
-        else message
-    )
+    return f"The nearest fields are {', '.join(f'`{name}`' for name in nearest)}."
 
 
 def json_object(text: str) -> dict[str, Any] | None:

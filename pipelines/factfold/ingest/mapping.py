@@ -36,8 +36,7 @@ class Mapper:
                 "max_value_bytes": MAX_VALUE_BYTES,
             },
         )
-        con.execute(sql("ingest/macros/records"))
-        con.execute(sql("ingest/macros/times"))
+        define_macros(con)
         _define_record_time(con, source)
         self.paths: list[str] = []
         if source.has_messages:
@@ -56,6 +55,11 @@ class Mapper:
             return self._con.sql(self._query).to_arrow_table()
         finally:
             self._con.unregister("records")
+
+
+def define_macros(con: Connection) -> None:
+    for name in "records", "times":
+        con.execute(sql(f"ingest/macros/{name}"))
 
 
 def _define_record_time(con: Connection, source: Source) -> None:
@@ -107,7 +111,7 @@ def _record_rows(
         for path in field_paths
     ]
     nested = [
-        f"when is_nested({shown[path]}, {typed[path]}) then 'the {role} is an object or a list, not one value'"
+        f"when is_nested({shown[path]}, {typed[path]}) then 'the {role} is an object or a list'"
         for role in ("subject", "tenant", "time", "predicate", "object", "entity")
         for path in roles.get(role, ())
     ]

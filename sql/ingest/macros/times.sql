@@ -1,9 +1,9 @@
 -- How the time of a record is read. Each macro gives null for text that it cannot read.
 
 create or replace temp macro in_zone(wall_time, zone_name) as
-case when zone_name = 'UTC' then make_timestamptz(epoch_us(wall_time)) else timezone(zone_name, wall_time) end;
+if(zone_name = 'UTC', make_timestamptz(epoch_us(wall_time)), timezone(zone_name, wall_time));
 
--- The size tells the unit. A number that would be before 1973 is more likely a counter or a spreadsheet's day.
+-- The size tells the unit. A number before 1973 is more likely a counter or a spreadsheet's day.
 create or replace temp macro epoch_time(amount) as
 make_timestamptz(case
     when amount < 100000000 then null
@@ -104,8 +104,9 @@ case
         || case
             when time_format is not null then ' with the `time_format` ' || time_format
             when regexp_matches(raw, '^\d\d?[-/. ]\d\d?[-/. ]\d\d')
-                then ': day and month could be in either order. '
-                || 'Set `time_format`, such as ''%d/%m/%Y'' or ''%m/%d/%Y'''
+                then
+                    ': day and month could be in either order. '
+                    || 'Set `time_format`, such as ''%d/%m/%Y'' or ''%m/%d/%Y'''
             when regexp_matches(raw, '^-?[\d.]+$') then ': as an epoch time it is not between 1973 and 2999'
             else '. Use ISO 8601 from 1900 to 2999, or set `time_format`'
         end

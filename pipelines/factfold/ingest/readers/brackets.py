@@ -39,14 +39,16 @@ class Brackets:
 
 def reject_deep_records(batch: pa.RecordBatch) -> pa.RecordBatch:
     texts = batch["record"]
-    if (pc.max(pc.binary_length(texts)).as_py() or 0) <= 2 * MAX_NESTING:
+    if texts.null_count == len(texts):
         return batch
-    offsets = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :][: len(texts) + 1]
+    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+    if (offsets[1:] - offsets[:-1]).max() <= 2 * MAX_NESTING:
+        return batch
     # Only a record with that many opening brackets can be so deep. The two kinds differ in one bit.
     openings = np.flatnonzero(np.frombuffer(texts.buffers()[2], np.uint8) | 0x20 == ord("{"))
     is_deep = np.diff(np.searchsorted(openings, offsets)) > MAX_NESTING
     for index in np.flatnonzero(is_deep):
-        is_deep[index] = _is_deep(texts[int(index)].as_buffer())
+        is_deep[index] = texts[int(index)].is_valid and _is_deep(texts[int(index)].as_buffer())
     if not is_deep.any():
         return batch
     reason = f"the record is nested over the limit of {MAX_NESTING} levels"

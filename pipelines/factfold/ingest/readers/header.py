@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,7 +30,19 @@ def column_names(paths: Collection[str]) -> set[str]:
 
 def find_header(lines: Sequence[str], wanted: Collection[str]) -> Header | None:
     """The row that has most of the wanted names; else the first full row of the most regular table."""
-    folded = {_folded(name) for name in wanted} - {""}
+    folded = frozenset(map(_folded, wanted)) - {""}
+    # Most files start with their header, and thousands of small ones share it.
+    header = _first_row(lines[0], folded)
+    is_clear = header and header.matches > 1 and lines[0].count('"') % 2 == 0
+    return header if is_clear else _best_row(lines, folded)
+
+
+@lru_cache(maxsize=4)
+def _first_row(line: str, folded: frozenset[str]) -> Header | None:
+    return _best_row([line], folded)
+
+
+def _best_row(lines: Sequence[str], folded: frozenset[str]) -> Header | None:
     ranked = []
     for delimiter in _DELIMITERS:
         rows = _rows(lines, delimiter)
@@ -59,7 +72,7 @@ def named_columns(header: Header, wanted: Collection[str], *, keep_all: bool) ->
         ]
         if len(places) > 1:
             raise UnreadableFileError(
-                f"its header (line {header.line}) has {len(places)} columns named `{name}`; rename all but one"
+                f"its header (line {header.line}) has {len(places)} columns named `{name}`; rename one"
             )
         if places:
             columns[name] = places[0]

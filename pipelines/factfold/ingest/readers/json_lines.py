@@ -20,17 +20,16 @@ def read_json_lines(blocks: Iterable[Lines], max_bytes: int, ending: Ending) -> 
             continue
         if not is_utf8(texts):
             texts = pa.array(map(_decoded, texts.view(pa.binary()).to_pylist()), pa.string())
-        # Joined files have a byte-order mark in the middle.
-        if pc.any(pc.starts_with(texts, "\ufeff")).as_py():
-            texts = pc.utf8_ltrim(texts, "\ufeff")
-        batch = records(np.arange(first, first + len(texts)), texts)
-        is_blank = pc.or_(pc.equal(texts, ""), pc.ascii_is_space(texts))
-        if is_blank.true_count:
-            batch = batch.filter(pc.invert(is_blank))
-        if len(batch) and not is_ended and not is_json(texts[0].as_py()):
+        numbers = np.arange(first, first + len(texts))
+        if pc.starts_with(texts, "{").false_count:
+            # Joined files have a byte-order mark in the middle.
+            texts = pc.utf8_ltrim(texts, "\ufeff \t\r")
+            is_filled = np.asarray(pc.binary_length(texts)) > 0
+            numbers, texts = numbers[is_filled], texts.filter(is_filled)
+        if len(texts) and not is_ended and not is_json(texts[0].as_py()):
             ending.is_unfinished = True
         else:
-            yield batch
+            yield records(numbers, texts)
 
 
 def is_json(text: str | bytes) -> bool:

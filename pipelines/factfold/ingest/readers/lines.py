@@ -1,10 +1,14 @@
 """Cuts chunks of bytes into lines, without holding one that is too long."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+
+# Below this, setting up arrays costs more than a loop does.
+_FEW_LINES = 100
 
 
 class Lines(NamedTuple):
@@ -47,7 +51,10 @@ def _joined(parts: list[bytes], size: int, max_bytes: int) -> pa.StringArray:
 
 
 def _texts(data: bytes, offsets: np.ndarray) -> pa.StringArray:
-    """Every second piece is a line break. Leaving those out is several times faster than trimming."""
+    if len(offsets) < _FEW_LINES:
+        lines = [data[start:stop].rstrip(b"\r\n") for start, stop in pairwise(offsets.tolist())]
+        return pa.array(lines, pa.binary()).view(pa.string())
+    # Every second piece is a line break. Leaving those out is several times faster than trimming.
     cuts = np.repeat(offsets.astype(np.int32), 2)[1:]
     stops = cuts[1::2]
     # Python's csv module writes two carriage returns on Windows, unless it is told not to.

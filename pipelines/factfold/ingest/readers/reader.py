@@ -23,7 +23,8 @@ from factfold.ingest.readers.records import Ending
 from factfold.ingest.readers.stream import HashedPrefix, compression, unpacked_chunks, utf8_chunks
 from factfold.storage.engine import Connection, connect
 
-_HEAD_BYTES = 64 << 10
+_HEAD_BYTES = 256 << 10
+_HEAD_LINES = 200
 _NAMED_KIND = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet)(?![a-z])[^/]*$", re.IGNORECASE)
 _ARRAY_START = re.compile(rb"\s*\[\s*(\{|\]|\n|$)")
 _OBJECT_LINE = re.compile(rb'^\{\s*".*\}\s*$', re.MULTILINE)
@@ -104,15 +105,27 @@ class Reader:
         if not is_table and _is_document(head, kind):
             return read_json_document(chunks, head.lstrip().startswith(b"["), self._max_bytes)
         if is_table or not (kind or head.lstrip().startswith(b"{") or _OBJECT_LINE.search(head)):
-            lines = head.decode(errors="replace").split("\n")
-            header = find_header([line.replace("\r", "") + "\n" for line in lines[:200]], self._wanted)
+            lines = head.split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
+            header = find_header([_line_text(line) for line in lines], self._wanted)
             if header and (is_table or header.matches or (self._keep_all and len(header.cells) > 1)):
-                b"\n".join(head.split(b"\n", header.line)[: header.line]).decode()
+                _check_header(b"\n".join(lines[: header.line]))
                 columns = named_columns(header, self._wanted, keep_all=self._keep_all)
                 return read_delimited(blocks, header, columns, self._max_bytes, ending)
-            if is_table:
+            if is_table and len(head) < _HEAD_BYTES and len(lines) < _HEAD_LINES:
                 return ()
+            if is_table:
+                raise UnreadableFileError(f"its first {_HEAD_LINES} lines hold no header")
         return read_json_lines(blocks, self._max_bytes, ending)
+
+
+def _line_text(line: bytes) -> str:
+    return line.decode(errors="replace").replace("\r", "") + "\n"
+
+
+def _check_header(text: bytes) -> None:
+    if len(text) >= _HEAD_BYTES:
+        raise UnreadableFileError(f"its header is over the limit of {_HEAD_BYTES >> 10} KiB")
+    text.decode()
 
 
 def _check_is_text(head: bytes) -> None:
@@ -134,4 +147,4 @@ def _is_document(head: bytes, kind: str | None) -> bool:
         return not is_one_line and bool(kind == "json" or _ARRAY_START.match(head))
     if not first.startswith(b"{") or not rest.strip() or first.rstrip().endswith(b"}"):
         return False
-    return not _OBJECT_LINE.search(rest) or first.rstrip().endswith(b"[")
+    return first.rstrip().endswith(b"[") or not (rest.startswith(b"{") or _OBJECT_LINE.search(rest))
