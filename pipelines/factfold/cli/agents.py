@@ -126,12 +126,12 @@ def graph(
             graph_formats.write_neo4j_nodes(whole, nodes)
             graph_formats.write_neo4j_relationships(whole, relationships)
     else:
-        write = graph_formats.write_graphml if to is GraphFormat.graphml else graph_formats.write_ntriples
+        parts = [graph_formats.graphml(whole)] if to is GraphFormat.graphml else graph_formats.ntriples(whole)
         if path is None:
-            write(whole, sys.stdout)
+            sys.stdout.writelines(parts)
             return
         with _create(path) as file:
-            write(whole, file)
+            file.writelines(parts)
     note(f"Wrote {len(whole.nodes()):,} nodes and {len(whole.edges):,} edges to {path}.")
 
 

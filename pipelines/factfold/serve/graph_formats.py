@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from io import BytesIO
 from typing import TextIO
@@ -25,7 +26,7 @@ def published_graph(location: str, tenant: str, version: int | None, status: str
     return follower.answer(lambda snapshot: whole_graph(snapshot, {"status": status}))
 
 
-def write_graphml(graph: Graph, output: TextIO) -> None:
+def graphml(graph: Graph) -> str:
     """Control characters that XML cannot hold become U+FFFD."""
     network = graph.to_networkx()
     import networkx as nx
@@ -33,20 +34,16 @@ def write_graphml(graph: Graph, output: TextIO) -> None:
     document = BytesIO()
     nx.write_graphml_xml(network, document, named_key_ids=True)
     # A parser would read a bare carriage return as a line feed.
-    output.write(_NOT_IN_XML.sub("\ufffd", document.getvalue().decode()).replace("\r", "&#13;"))
+    return _NOT_IN_XML.sub("\ufffd", document.getvalue().decode()).replace("\r", "&#13;")
 
 
-def write_ntriples(graph: Graph, output: TextIO) -> None:
+def ntriples(graph: Graph) -> Iterator[str]:
     """Each fact is one plain triple, and an `rdf:Statement` that carries its columns."""
     base = f"urn:factfold:{quote(graph.tenant, safe='')}"
-
-    def write(*terms: str) -> None:
-        print(*terms, ".", file=output)
-
     for node in graph.nodes():
         if node.kind != "value":
-            write(f"<{base}:{node.id}>", f"<{_RDF}type>", f"<urn:factfold:{node.kind.title()}>")
-            write(f"<{base}:{node.id}>", _LABEL, _literal(node.label))
+            yield _line(f"<{base}:{node.id}>", f"<{_RDF}type>", f"<urn:factfold:{node.kind.title()}>")
+            yield _line(f"<{base}:{node.id}>", _LABEL, _literal(node.label))
     for edge in graph.edges:
         is_value = edge.target.kind == "value"
         triple = {
@@ -54,13 +51,15 @@ def write_ntriples(graph: Graph, output: TextIO) -> None:
             "predicate": f"<urn:factfold:predicate:{quote(edge.fact.predicate, safe='')}>",
             "object": _literal(edge.fact.object) if is_value else f"<{base}:{edge.target.id}>",
         }
-        write(*triple.values())
+        yield _line(*triple.values())
         statement = f"<{base}:fact:{quote(edge.fact.fact_id)}{'' if is_value else f':{edge.target.id}'}>"
-        write(statement, f"<{_RDF}type>", f"<{_RDF}Statement>")
+        yield _line(statement, f"<{_RDF}type>", f"<{_RDF}Statement>")
         for part, term in triple.items():
-            write(statement, f"<{_RDF}{part}>", term)
+            yield _line(statement, f"<{_RDF}{part}>", term)
         for name, value in edge.properties().items():
-            write(statement, f"<urn:factfold:{name}>", _literal(value, _XSD_TYPES.get(EDGE_COLUMNS[name])))
+            yield _line(
+                statement, f"<urn:factfold:{name}>", _literal(value, _XSD_TYPES.get(EDGE_COLUMNS[name]))
+            )
 
 
 def write_neo4j_nodes(graph: Graph, output: TextIO) -> None:
@@ -76,6 +75,10 @@ def write_neo4j_relationships(graph: Graph, output: TextIO) -> None:
     for edge in graph.edges:
         kind = re.sub(r"\W", "_", edge.fact.predicate).upper()
         writer.writerow([edge.source.id, edge.target.id, kind, *map(edge.properties().get, EDGE_COLUMNS)])
+
+
+def _line(*terms: str) -> str:
+    return " ".join(terms) + " .\n"
 
 
 def _literal(value: object, datatype: str | None = None) -> str:

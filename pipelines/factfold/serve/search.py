@@ -72,7 +72,9 @@ def _index(snapshot: Snapshot, subject: str) -> _FactIndex:
         template = info.sentence or "{subject} " + name + ": {object}"
         sentence = template.replace("{subject}", fact.entity or "").replace("{object}", fact.object)
         texts.append(f"{name} {sentence}" if info.sentence else sentence)
-        meanings.append(name if info.sensitive else compared(sentence))
+        # The model places a whole sentence better than one that lacks its subject.
+        speaker = "the user " if info.sentence and not fact.entity else ""
+        meanings.append(name if info.sensitive else compared(speaker + sentence))
     return _FactIndex({fact.fact_id: place for place, fact in enumerate(facts)}, WordIndex(texts), meanings)
 
 

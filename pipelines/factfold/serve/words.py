@@ -3,9 +3,9 @@
 import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,11 @@ Scores = NDArray[np.float64]
 # Thai, Lao, kana and Han are written without spaces.
 _UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 # The second range keeps Indic vowel signs, which are not letters, inside their words.
-_WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_CLITIC = re.compile(r"(?<=\w)['\u2019](?:s|m|d|re|ve|ll)\b")
-_NOT = re.compile(r"n['\u2019]t\b")
+_CLITIC = re.compile(r"'(?<=\w')(?:s|m|d|re|ve|ll)\b")
+_ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _STOP_WORDS = frozenset(
     re.split(
         r"\s+",
@@ -53,8 +53,11 @@ _LENGTH_DISCOUNT = 0.4
 def words(text: str) -> list[str]:
     """In lower case and without accents. Text that has no spaces gives each character and each pair."""
     plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    plain = _CLITIC.sub("", plain.replace("\u2019", "'").replace("n't", " not"))
+    if plain.isascii():
+        return plain.translate(_ASCII_SEPARATORS).split()
     found = []
-    for match in _WORD.finditer(_CLITIC.sub("", _NOT.sub(" not", plain))):
+    for match in _WORD.finditer(plain):
         if run := match[1]:
             found += [run[at : at + size] for at in range(len(run)) for size in (1, 2)][:-1]
         else:
@@ -76,7 +79,6 @@ def name_as_text(name: str) -> str:
     return re.sub(r"[_.]", " ", _CAMEL_HUMP.sub(" ", name))
 
 
-@lru_cache(50_000)
 def _stem(word: str) -> str:
     if len(word) <= 30 and word.isascii() and word.isalpha():
         for ending, replacement in _ENDINGS:
@@ -85,15 +87,16 @@ def _stem(word: str) -> str:
 
 
 class WordIndex:
+    """Every word of every text, as a number. A scan is quick, and needs no postings to be built."""
+
     def __init__(self, texts: Sequence[str]) -> None:
-        postings: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        self.lengths = np.zeros(len(texts))
-        for at, text in enumerate(texts):
-            found = words(text)
-            self.lengths[at] = len(found)
-            for term, count in Counter(map(_stem, found)).items():
-                postings[term].append((at, count))
-        self._postings = {term: np.array(pairs, np.int32).T for term, pairs in postings.items()}
+        spellings: defaultdict[str, int] = defaultdict(count().__next__)
+        numbered = [np.array([*map(spellings.__getitem__, words(text))], np.int32) for text in texts]
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        stems = np.array([self._numbers[_stem(word)] for word in spellings], np.int32)
+        self._terms = stems[np.concatenate([np.empty(0, np.int32), *numbered])]
+        self.lengths = np.array([*map(len, numbered)], np.int64)
+        self._owners = np.repeat(np.arange(len(texts), dtype=np.int32), self.lengths)
         relative_length = self.lengths / max(self.lengths.sum(), 1) * len(texts)
         self._damping = _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative_length)
 
@@ -102,8 +105,8 @@ class WordIndex:
         asked = words(query)
         terms = {_stem(word) for word in [word for word in asked if word not in _STOP_WORDS] or asked}
         scores = np.zeros(len(self.lengths))
-        for term in sorted(terms & self._postings.keys()):
-            texts, counts = self._postings[term]
+        for term in sorted(terms & self._numbers.keys()):
+            texts, counts = np.unique(self._owners[self._terms == self._numbers[term]], return_counts=True)
             rarity = math.log(1 + (len(scores) - len(texts) + 0.5) / (len(texts) + 0.5))
             scores[texts] += rarity * counts * (_SATURATION + 1) / (counts + self._damping[texts])
         return scores
