@@ -12,11 +12,12 @@ from factfold.ingest.conversations.messages import (
     instructions_in,
     is_bare_part,
     read_messages,
+    read_plain,
     read_wrapper,
     role_of,
 )
 from factfold.ingest.conversations.records import Records, read_each
-from factfold.ingest.conversations.transcript import BadRecordError, Item, Line, Transcript, Unused
+from factfold.ingest.conversations.transcript import UNKNOWN, BadRecordError, Item, Line, Transcript, Unused
 from factfold.ingest.conversations.values import as_object, decoded, value_at
 
 USUAL = Usual(
@@ -33,14 +34,21 @@ USUAL = Usual(
     id=("id", "uuid", "message_id"),
 )
 # How Claude Code marks a turn that the user did not type.
-_NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary")
+_NOT_TYPED = {"isMeta", "isSidechain", "isCompactSummary"}
 
 
 def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Transcript | Unused]:
+    is_usual = not (
+        source.fields.messages or source.fields.role or source.fields.content or source.constants.role
+    )
+
     def read(line: Line, record: Any) -> Transcript:
         record = record if isinstance(record, dict) else {"messages": record}
-        for key, usual in _respelled(tuple(record)):
+        respelled, is_bare = _shape(tuple(record))
+        for key, usual in respelled:
             record.setdefault(usual, record[key])
+        if is_bare and is_usual and (items := read_plain(record)) is not None:
+            return Transcript(line, items, record, mapping.time.read(record), None, True)
         message = None if source.fields.messages else _single_message(source, record)
         if message is None:
             items = _read_list(source, mapping, record)
@@ -48,19 +56,20 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
             items = read_messages(message)
             if any(map(record.get, _NOT_TYPED)):
                 items = [item for item in items if item.kind in ("call", "memory")]
-        kinds = {item.kind for item in items}
-        if "unknown" in kinds and "user" not in kinds:
+        if UNKNOWN in items and not any(item.kind == "user" for item in items):
             raise BadRecordError("a message's role is not user, assistant, system, developer or tool")
         return Transcript(line, items, record, mapping.time.read(record), is_single=message is not None)
 
     is_chat = is_other = False
     for result in read_each(records, read):
-        if isinstance(result, Transcript) and not result.items and not _has_messages(source, result):
+        if isinstance(result, Unused):
+            yield result
+        elif result.items or result.is_single or _has_list(source, result.record):
+            is_chat = True
+            yield result
+        else:
             is_other = True
             yield result if mapping.record_values(result.record) else Unused(result.line)
-        else:
-            is_chat = is_chat or isinstance(result, Transcript)
-            yield result
     if is_other and not is_chat:
         raise UnreadableFileError(
             "no record has a list of messages, or a role and content. Name the list in `fields.messages`, "
@@ -69,16 +78,16 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
 
 
 @lru_cache(maxsize=256)
-def _respelled(keys: tuple[str, ...]) -> list[tuple[str, str]]:
-    """A table's header may have a usual name in another case, or with stray spaces."""
+def _shape(keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], bool]:
+    """The usual names that a header spells in another case, and whether `role` alone tells who speaks."""
     usual = {name.lower(): name for name in ("messages", "role", "content", *chain(*USUAL))}
     pairs = ((key, usual.get(key.strip().lower(), key)) for key in keys)
-    return [(key, name) for key, name in pairs if key != name]
+    respelled = [(key, name) for key, name in pairs if key != name]
+    return respelled, "messages" not in keys and _NOT_TYPED.isdisjoint(keys)
 
 
-def _has_messages(source: Source, transcript: Transcript) -> bool:
-    paths = source.fields.messages or ("messages",)
-    return transcript.is_single or any(value_at(transcript.record, path) is not None for path in paths)
+def _has_list(source: Source, record: dict[str, Any]) -> bool:
+    return any(value_at(record, path) is not None for path in source.fields.messages or ("messages",))
 
 
 def _single_message(source: Source, record: dict[str, Any]) -> dict[str, Any] | None:
@@ -132,7 +141,7 @@ def _read_listed(source: Source, mapping: Mapping, messages: Any, speaker: str) 
     """A message that has the `time` field itself keeps that time, and so do those after it."""
     if not isinstance(messages, list):
         return read_messages(messages, speaker)
-    time_keys = {path.partition(".")[0] for path in mapping.time.paths}
+    time_keys, is_renamed = mapping.time.keys, source.fields.role or source.fields.content
     items: list[Item] = []
     time = None
     for message in messages:
@@ -140,8 +149,12 @@ def _read_listed(source: Source, mapping: Mapping, messages: Any, speaker: str) 
         if isinstance(message, dict):
             if not time_keys.isdisjoint(message):
                 time, message_id = mapping.time.read(message) or time, mapping.id.read(message)
-            if source.fields.role or source.fields.content:
+            if is_renamed:
                 message = _single_message(source, message)
         found = read_messages(message)
-        items += [item._replace(time=time, id=message_id) for item in found] if time else found
+        items += (
+            [item if item is UNKNOWN else item._replace(time=time, id=message_id) for item in found]
+            if time
+            else found
+        )
     return items

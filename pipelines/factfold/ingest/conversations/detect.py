@@ -7,6 +7,7 @@ from factfold.ingest.conversations.langfuse import LANGFUSE
 from factfold.ingest.conversations.langsmith import LANGSMITH
 from factfold.ingest.conversations.messages import read_messages
 from factfold.ingest.conversations.otlp import OTLP
+from factfold.ingest.conversations.transcript import Item
 from factfold.ingest.conversations.values import as_object
 
 
@@ -21,9 +22,14 @@ def detect_format(records: list[dict[str, Any]]) -> Format | None:
         return "otlp"
     if any(_is_langfuse(raw) for record in records for _, raw in LANGFUSE.split(record)):
         return "langfuse"
-    # A table of people may have a `role`, and a log of events a `message`; neither has speech in most rows.
-    spoken = sum(any(item.kind != "unknown" for item in read_messages(record)) for record in records)
-    return "chat" if spoken and spoken * 4 >= len(records) else None
+    # A few events may quote a message. An agent's log has speech in many records, beside its tool calls.
+    spoken = sum(any(item.kind in ("user", "assistant") for item in _items(record)) for record in records)
+    return "chat" if spoken and spoken * 10 >= len(records) else None
+
+
+def _items(record: dict[str, Any]) -> list[Item]:
+    """A table's header may be in any case."""
+    return read_messages({key.strip().lower(): value for key, value in record.items()})
 
 
 def _is_langfuse(raw: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """Reads who, when and which from a record: `fields` first, then `constants`, then the format's own."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from factfold.config.source import Source
@@ -30,19 +31,27 @@ class Field:
         self.is_mapped = bool(self._mapped)
         self.is_set = self.is_mapped or self._constant is not None
         self.paths: tuple[str, ...] = self._mapped if self.is_set else getattr(usual, name)
+        self._first = self.paths[0] if self.paths and len(self._mapped) < 2 else None
+        # A record that has the field has one of these keys.
+        self.keys = {key for path in self.paths for key in accumulate(path.split("."), "{}.{}".format)}
 
-    def read(self, record: dict[str, Any]) -> str | None:
+    def read(self, record: dict[Any, Any]) -> str | None:
+        # The usual case, without a call: this runs several times for each message.
+        value = record.get(self._first)
+        if type(value) is str and (clean := value.strip()) and clean not in self._nulls:
+            return clean
         if len(self._mapped) > 1:
-            parts = [self._text(record, path) for path in self._mapped]
+            parts = [self._text(value_at(record, path)) for path in self._mapped]
             return _joined(parts) if any(parts) else self._constant
-        for path in self.paths:
-            if ("." in path or path in record) and (text := self._text(record, path)):
-                return text
+        if not record.keys().isdisjoint(self.keys):
+            for path in self.paths:
+                value = value_at(record, path) if "." in path else record.get(path)
+                if value is not None and (text := self._text(value)):
+                    return text
         return self._constant
 
-    def _text(self, record: dict[str, Any], path: str) -> str | None:
-        value = value_at(record, path)
-        if isinstance(value, dict | list):
+    def _text(self, value: Any) -> str | None:
+        if isinstance(value, (dict, list)):
             if self.is_mapped:
                 raise BadRecordError(f"the {self._name} is an object or a list, not one value")
             return None

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from factfold.ingest.conversations.memory import memory_in, without_memory
-from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.transcript import UNKNOWN, Item
 from factfold.ingest.conversations.values import as_list, as_object, as_text, decoded, first_of
 from factfold.names import MEMORY_TAG
 
@@ -26,6 +26,8 @@ _CALL_PARTS = {
 _RESULT_PARTS = {"function_call_output", "custom_tool_call_output", "tool_result", "tool_call_response"}
 _KNOWN_PARTS = (_TEXT_PARTS - {None}) | _CALL_PARTS | _RESULT_PARTS | {"image", "image_url", "thinking"}
 
+_CALL_KEYS = {"tool_calls", "function_call", "additional_kwargs"}
+_NOT_PLAIN = {*_CALL_KEYS, "tool_call_id"}
 _INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "system_instruction")
 # Where requests and responses keep their messages, in the order of the conversation.
 _REQUEST_KEYS = ("request", "body", "kwargs", "chat_history", "messages", "contents", "input", "message")
@@ -41,8 +43,10 @@ def read_messages(value: Any, speaker: str | None = None) -> list[Item]:
 
     Text and parts that name no role are `speaker`'s, or nobody's.
     """
-    inner = decoded(value)
+    inner = value if isinstance(value, dict) else decoded(value)
     if isinstance(inner, dict):
+        if (plain := read_plain(inner)) is not None:
+            return plain
         if role := role_of(inner):
             return _read_message(inner, role)
         if _type_of(inner) in _KNOWN_PARTS:
@@ -55,6 +59,15 @@ def read_messages(value: Any, speaker: str | None = None) -> list[Item]:
             return _read_content(inner, speaker or "context")
         return [item for element in inner for item in read_messages(element, speaker)]
     return _read_content(inner, speaker or "context")
+
+
+def read_plain(message: dict[str, Any]) -> list[Item] | None:
+    """A short cut for the commonest message, a role and a text. None for any other."""
+    role, content = message.get("role"), message.get("content")
+    if type(role) is not str or type(content) is not str or role not in _SPEAKERS or content[:1] == "[":
+        return None
+    speaker = _SPEAKERS[role]
+    return read_text(content, speaker) if speaker == "context" or _NOT_PLAIN.isdisjoint(message) else None
 
 
 def role_of(message: dict[str, Any]) -> str | None:
@@ -125,7 +138,7 @@ def read_wrapper(wrapper: dict[str, Any], has_request: bool = False) -> list[Ite
 
 def _read_message(message: dict[str, Any], role: str) -> list[Item]:
     if role == "unknown":
-        return [Item("unknown", ""), *memory_in(message)]
+        return [UNKNOWN, *memory_in(message)]
     content = message.get("content")
     if content is None:
         # LangChain's two stored forms nest the message.
@@ -137,7 +150,7 @@ def _read_message(message: dict[str, Any], role: str) -> list[Item]:
     if role == "user":
         return memory_in(content) if message.get("tool_call_id") else _read_content(content, role)
     items = _read_content(content, role)
-    return with_calls(items, _read_listed_calls(message))
+    return items if _CALL_KEYS.isdisjoint(message) else with_calls(items, _read_listed_calls(message))
 
 
 def _read_listed_calls(message: dict[str, Any]) -> list[Item]:

@@ -35,10 +35,4 @@ def conversation_rows(
     else:
         mapping = Mapping(source, chat.USUAL, order.field_paths)
         results = chat.read_chat(source, mapping, records)
-    table = RowTable(order, read_id, mapping)
-    for result in results:
-        table.add(result)
-        if table.is_full:
-            yield table.take()
-    if (rest := table.take()).num_rows:
-        yield rest
+    return RowTable(order, read_id, mapping).tables(results)

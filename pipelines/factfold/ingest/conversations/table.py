@@ -1,7 +1,9 @@
 """Transcripts to rows: masks the text, gives each item its identity, and folds repeats."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +15,7 @@ from factfold.ingest.batches import EVENTS, ParseOrder
 from factfold.ingest.conversations.mapping import Mapping
 from factfold.ingest.conversations.memory import given_values
 from factfold.ingest.conversations.records import TOO_DEEP, TOO_DEEP_PROBLEM
-from factfold.ingest.conversations.transcript import BadRecordError, Item, Transcript, Unused
+from factfold.ingest.conversations.transcript import BadRecordError, Transcript, Unused
 from factfold.ingest.conversations.values import canonical, decoded
 
 ROWS = pa.schema(
@@ -22,6 +24,12 @@ ROWS = pa.schema(
         pa.field("problem", pa.string()),
     ]
 )
+
+# A row is held as two tuples: what it shares with its record's other rows, and the rest.
+_SHARED = ("line", "record_key", "tenant", "subject", "episode", "problem")
+_OWN = ("kind", "time", "event_id", "place", "message_key", "text", "fields")
+_Own = tuple[str | int | None, ...]
+_MARKER = (None,) * len(_OWN)
 
 _MAX_ROWS = 50_000
 _MAX_CHARACTERS = 32_000_000
@@ -34,87 +42,91 @@ class RowTable:
 
     def __init__(self, order: ParseOrder, read_id: int, mapping: Mapping) -> None:
         self._order, self._read_id, self._mapping = order, read_id, mapping
-        self._rows: list[dict[str, Any]] = []
+        self._shared: list[tuple[Any, ...]] = []
+        self._own: list[_Own] = []
         self._characters = 0
         self._masked: dict[str, str] = {}
         self._first_times: dict[tuple[str | None, str, str], str | None] = {}
 
-    @property
-    def is_full(self) -> bool:
-        return len(self._rows) >= _MAX_ROWS or self._characters >= _MAX_CHARACTERS
+    def tables(self, results: Iterable[Transcript | Unused]) -> Iterator[pa.Table]:
+        for result in results:
+            try:
+                self._add(result)
+            except BadRecordError as error:
+                self._add(Unused(result.line, str(error)))
+            except TOO_DEEP:
+                # What the record noted as seen has no row.
+                self._first_times = {}
+                self._add(Unused(result.line, TOO_DEEP_PROBLEM))
+            if len(self._own) >= _MAX_ROWS or self._characters >= _MAX_CHARACTERS:
+                yield self._take()
+        if self._own:
+            yield self._take()
 
-    def take(self) -> pa.Table:
-        table = pa.Table.from_struct_array(pa.array(self._rows, pa.struct(ROWS)))
-        self._rows, self._characters, self._masked = [], 0, {}
+    def _take(self) -> pa.Table:
+        columns: dict[str, list[Any]] = {"read_id": [self._read_id] * len(self._own)}
+        for names, rows in ((_SHARED, self._shared), (_OWN, self._own)):
+            columns |= {name: list(map(itemgetter(index), rows)) for index, name in enumerate(names)}
+        self._shared, self._own, self._characters, self._masked = [], [], 0, {}
         if len(self._first_times) > _MAX_REMEMBERED:
             self._first_times = {}
-        return table
+        return pa.table(columns, schema=ROWS)
 
-    def add(self, result: Transcript | Unused) -> None:
-        row = {"read_id": self._read_id, "line": result.line.number, "record_key": result.line.record_key}
+    def _add(self, result: Transcript | Unused) -> None:
+        tenant = episode = problem = None
+        rows: list[_Own] = []
         if isinstance(result, Unused):
-            self._rows.append(row | {"problem": result.problem, "subject": result.subject})
-            return
-        try:
-            subject = self._mapping.subject.read(result.record)
-            # A record that repeats the others is still counted as read.
-            self._rows += (subject and self._rows_of(result, subject, row)) or [row | {"subject": subject}]
-        except BadRecordError as error:
-            self.add(Unused(result.line, str(error)))
-        except TOO_DEEP:
-            # What the record noted as seen has no row.
-            self._first_times = {}
-            self.add(Unused(result.line, TOO_DEEP_PROBLEM))
+            subject, problem = result.subject, result.problem
+        elif subject := self._mapping.subject.read(result.record):
+            mapping, record = self._mapping, result.record
+            tenant = mapping.tenant.read(record)
+            episode = mapping.episode.read(record) or result.name or _name(mapping, record)
+            rows = self._rows(result, tenant, subject, episode)
+        # A record that only repeats others is still counted as read.
+        self._own += rows or (_MARKER,)
+        self._shared += [(*result.line, tenant, subject, episode, problem)] * (len(rows) or 1)
 
-    def _rows_of(self, transcript: Transcript, subject: str, shared: dict[str, Any]) -> list[dict[str, Any]]:
-        mapping, record = self._mapping, transcript.record
-        tenant = mapping.tenant.read(record)
-        episode = mapping.episode.read(record) or transcript.name or _name(mapping, record)
-        shared = shared | {"tenant": tenant, "subject": subject, "episode": episode}
-        record_values = mapping.record_values(record) if mapping.record_paths else {}
-        record_id = mapping.id.read(record) if transcript.is_single else None
-
-        rows: list[dict[str, Any]] = []
+    def _rows(self, transcript: Transcript, tenant: str | None, subject: str, episode: str) -> list[_Own]:
+        mapping, is_single = self._mapping, transcript.is_single
+        record_values = mapping.record_values(transcript.record) if mapping.record_paths else {}
+        record_id = mapping.id.read(transcript.record) if is_single else None
+        rows: list[_Own] = []
         if record_values:
-            fields = canonical(record_values)
-            key = _key(episode, "event", f"{transcript.time}\0{record_id}\0{fields}")
-            row = {"kind": "event", "time": transcript.time, "event_id": record_id, "place": 0}
-            rows.append(shared | row | {"fields": fields, "message_key": key})
+            event = canonical(record_values)
+            key = _key(episode, "event", f"{transcript.time}\0{record_id}\0{event}")
+            rows.append(("event", transcript.time, record_id, 0, key, None, event))
 
         occurrences: dict[tuple[str, str], int] = {}
         place = transcript.first_place - 1
-        for item in transcript.items:
-            kind, time = item.kind, item.time or transcript.time
-            if kind == "unknown":
-                continue
+        for kind, words, arguments, call_id, time, own_id in transcript.items:
+            time = time or transcript.time
             if kind == "memory":
-                rows += [shared | row | {"time": time} for row in _memory_rows(episode, item)]
+                rows += _memory_rows(episode, time, words)
+            if kind in ("memory", "unknown"):
                 continue
             place += 1
-            if kind == "call":
-                if not (values := mapping.call_values(item.text, item.arguments)):
-                    continue
-                text, call_fields = None, canonical(record_values | values)
-                content = f"{item.text}\0{item.call_id}\0{canonical(decoded(item.arguments))}"
+            text = fields = None
+            if kind != "call":
+                content = text = self._masked.get(words) or self._mask(words)
+            elif values := mapping.call_values(words, arguments := decoded(arguments)):
+                fields = canonical(record_values | values)
+                content = f"{words}\0{call_id}\0{canonical(arguments)}"
             else:
-                content = text = self._mask(item.text)
-                call_fields = None
-            if transcript.is_single:
+                continue
+            if is_single:
                 # An `id` that nobody mapped may be a request's, shared by several messages.
-                is_named = record_id is not None and mapping.id.is_mapped
+                is_named = record_id and mapping.id.is_mapped
                 content = f"{record_id}" if is_named else f"{record_id or time}\0{content}"
             occurrence = occurrences[kind, content] = occurrences.get((kind, content), 0) + 1
             key = _key(episode, kind, f"{occurrence}\0{content}")
-            if not self._is_repeat((tenant, subject, key), time):
-                row = {"kind": kind, "time": time, "event_id": record_id or item.id, "place": place}
-                rows.append(shared | row | {"fields": call_fields, "message_key": key, "text": text})
-                self._characters += len(text or call_fields or "")
+            if is_single or not self._is_repeat((tenant, subject, key), time):
+                rows.append((kind, time, record_id or own_id, place, key, text, fields))
+                self._characters += len(text or fields or "")
         return rows
 
     def _mask(self, text: str) -> str:
-        if (masked := self._masked.get(text)) is None:
-            masked = self._masked[text] = mask(text, self._order.mask)
-            self._characters += len(text)
+        masked = self._masked[text] = mask(text, self._order.mask)
+        self._characters += len(text)
         return masked
 
     def _is_repeat(self, key: tuple[str | None, str, str], time: str | None) -> bool:
@@ -136,15 +148,12 @@ def _name(mapping: Mapping, record: dict[str, Any]) -> str:
     return mapping.id.read(record) or xxh3_128_hexdigest(canonical(record).encode())[:16]
 
 
-def _memory_rows(episode: str, block: Item) -> list[dict[str, Any]]:
-    return [
-        {"kind": "memory", "place": 0, "fields": fields, "message_key": _key(episode, "memory", fields)}
-        for fields in _memory_fields(block.text)
-    ]
+def _memory_rows(episode: str, time: str | None, block: str) -> list[_Own]:
+    return [("memory", time, None, 0, _key(episode, "memory", line), None, line) for line in _memory(block)]
 
 
 @lru_cache(maxsize=64)
-def _memory_fields(block: str) -> tuple[str, ...]:
+def _memory(block: str) -> tuple[str, ...]:
     # Addresses and numbers stay, as they do in the tool arguments that these are compared with.
     pairs = dict.fromkeys(given_values(mask(block, Mask())))
     return tuple(canonical({"predicate": predicate, "object": value}) for predicate, value in pairs)

@@ -16,7 +16,6 @@ class _Step:
     """A span, with what it has from the spans above it."""
 
     span: Span
-    record: dict[str, Any]
     # It works for another agent: its `user` is that agent, and the person never sees its answer.
     is_delegated: bool
     parent: "_Step | None"
@@ -48,16 +47,16 @@ def read_trace(
             outputs = [item._replace(time=span.end or spans[-1].start) for item in outputs]
         # An output with the person's words in it is the whole conversation again.
         is_whole = any(item.kind == "user" for item in outputs)
-        time = mapping.time.read(step.record) if mapping.time.is_set else span.start
+        time = mapping.time.read(span.record) if mapping.time.is_set else span.start
         for items in (span.inputs, outputs) if is_whole else (span.inputs + outputs,):
             is_newest = step.entry is span and span.kind == "app" and _is_one_turn(span.inputs)
             kept = _own_words(items, step, keeps_time=mapping.time.is_set)
             first_place = longest if is_newest and items is not outputs else 0
-            yield span, Transcript(line, kept, step.record, time, trace_id, first_place=first_place)
+            yield span, Transcript(line, kept, span.record, time, trace_id, first_place=first_place)
 
 
 def _top_down(spans: list[Span], mapping: Mapping) -> Iterator[_Step]:
-    """Parents before their children. A field that a span lacks comes from above, or from the trace."""
+    """Parents before their children. Fills in the fields that a span lacks, from above or from the trace."""
     known = {span.span_id for span in spans}
     children = defaultdict(list)
     for span in spans:
@@ -71,14 +70,14 @@ def _top_down(spans: list[Span], mapping: Mapping) -> Iterator[_Step]:
                 (span, None) for span in children.pop(None if None in children else next(iter(children)))
             ]
         span, parent = pending.pop()
-        above = parent.record if parent else agreed
+        above = parent.span.record if parent else agreed
         is_delegated = id(span) in handed_over or bool(
             parent and (parent.is_delegated or parent.span.kind == "tool")
         )
-        record = above | span.record
+        span.record = above | span.record
         if is_delegated and mapping.episode.read(above):
-            record |= {path: above.get(path) for path in mapping.episode.paths}
-        step = _Step(span, record, is_delegated, parent)
+            span.record |= {path: above.get(path) for path in mapping.episode.paths}
+        step = _Step(span, is_delegated, parent)
         yield step
         pending += [(child, step) for child in children.pop(span.span_id, ())]
 

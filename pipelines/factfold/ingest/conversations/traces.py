@@ -45,18 +45,18 @@ def read_traces(
         return line, [(trace_id, read_span(raw)) for trace_id, raw in adapter.split(record)]
 
     traces: dict[str, _Trace] = {}
-    trace_ids: dict[Line, set[str]] = {}
+    lines: dict[Line, list[Span]] = {}
     for result in read_each(records, read):
         if isinstance(result, Unused):
             yield result
             continue
         line, spans = result
-        trace_ids[line] = {trace_id for trace_id, _ in spans}
+        lines[line] = [span for _, span in spans]
         for trace_id, span in spans:
             trace = traces.setdefault(trace_id, _Trace(line))
             trace.line = line
             trace.own.append(span)
-    if trace_ids and not traces:
+    if lines and not traces:
         raise UnreadableFileError(adapter.if_foreign)
 
     unfinished = {trace_id for trace_id, trace in traces.items() if _is_unfinished(trace.own, mapping)}
@@ -75,9 +75,8 @@ def read_traces(
             yield from _transcripts(trace_id, trace, mapping)
         except TOO_DEEP:
             yield Unused(trace.line, TOO_DEEP_PROBLEM)
-    subjects = {trace_id: _subject(trace.spans, mapping) for trace_id, trace in traces.items()}
-    for line, ids in trace_ids.items():
-        yield Unused(line, subject=min(filter(None, map(subjects.get, ids)), default=None))
+    for line, own in lines.items():
+        yield Unused(line, subject=_subject(own, mapping))
 
 
 def _transcripts(trace_id: str, trace: _Trace, mapping: Mapping) -> Iterator[Transcript]:

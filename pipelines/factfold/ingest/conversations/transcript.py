@@ -21,11 +21,10 @@ class Item(NamedTuple):
     id: str | None = None
 
 
-class Line(NamedTuple):
-    """Where a record stands in its file, and a hash of its text."""
+UNKNOWN = Item("unknown", "")
 
-    number: int
-    record_key: int
+# The number of a record's line, and a hash of its text.
+Line = tuple[int, int]
 
 
 @dataclass(slots=True)
