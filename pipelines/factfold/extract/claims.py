@@ -4,6 +4,10 @@ from typing import Literal, NamedTuple
 
 # The contract's default for what a subject says outright.
 STATED_CONFIDENCE = 0.9
+# What people say of themselves comes early and is short. The rest is pasted, and is not read.
+MAX_MESSAGE_LENGTH = 10_000
+# Ends the predicate whose objects are the names of another's: `has_pet_named`.
+NAMED = "_named"
 
 
 class Claim(NamedTuple):
@@ -20,3 +24,10 @@ class Claim(NamedTuple):
     quote: str
     entity: str | None = None
     introduces: str | None = None
+
+    def named(self, name: str) -> list["Claim"]:
+        """With a name for its object: the subject has a cat, and a pet named Mochi; and Mochi is a cat."""
+        claim = self._replace(introduces=name if self.op == "assert" else None)
+        link = claim._replace(predicate=self.predicate + NAMED, object=name)
+        kind = self._replace(predicate="is_a", entity=name, introduces=None)
+        return [claim, link, kind] if self.op == "assert" else [claim, link]

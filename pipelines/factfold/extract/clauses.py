@@ -5,7 +5,6 @@ from factfold.extract.words import Words, listed
 
 _JOINERS = listed("joiners")
 _LEAD_INS = listed("lead_ins")
-_FILLERS = listed("fillers")
 _UNREAL = listed("unreal")
 _UNREAL_OPENERS = listed("unreal_openers")
 _QUESTION_OPENERS = listed("question_openers")
@@ -15,10 +14,7 @@ _REPORTING = frozenset(["said", "says", "wrote", "writes", "claims", "thinks", "
 # The last two words of a lead-in, such as "keep in mind that" or "in my spare time".
 _LEAD_IN_ENDS = frozenset(
     tuple(words.split())
-    for words in (
-        "remember that, note that, mind that, forget that, mention that, in mind, the way, these days, you know, "
-        "spare time, free time, for fun, at work, right now, the record, last year, last month, last week"
-    ).split(", ")
+    for words in ["remember to", "remember that", "note that", "mind that", "forget that", "mention that", "in mind", "the way", "these days", "you know", "spare time", "free time", "for fun", "at work", "right now", "the record", "last year", "last month", "last week"]
 )
 _FOR_ONCE = frozenset(
     ["time", "trip", "flight", "one", "case", "task", "order", "booking", "reservation", "week"]
@@ -32,11 +28,13 @@ def stated_end(text: Words) -> int:
         return 0
     is_opening = True
     for index, word in enumerate(words):
-        if word in _UNREAL and not (index and text.is_capitalized(index)):
+        # A capital marks a title: "I love Toy Story and I hate sequels".
+        if word in _UNREAL and not (index and text.is_capitalized(index) and not text.text.isupper()):
             return index
-        if is_opening and word in _UNREAL_OPENERS and (index == 0 or text.at(index + 1) == "i"):
-            return index
-        if is_opening and word in _QUESTION_OPENERS and _is_question(text, index):
+        if is_opening and (
+            (word in _UNREAL_OPENERS and (index == 0 or text.at(index + 1) == "i"))
+            or (word in _QUESTION_OPENERS and _is_question(text, index))
+        ):
             return index
         is_opening = word in _JOINERS or (is_opening and word in _LEAD_INS)
     return 0 if "?" in words[-3:] else len(words)
@@ -50,10 +48,16 @@ def _is_question(text: Words, index: int) -> bool:
 
 def clause_starts(text: Words, end: int) -> list[int]:
     starts = [0]
+    previous = ""
     for index, word in enumerate(text.words[: max(0, end - 1)]):
-        is_lead_in = word in _LEAD_INS and starts[-1] == index
-        if word in _JOINERS or is_lead_in or (text.at(index - 1), word) in _LEAD_IN_ENDS or not is_word(word):
+        if (
+            word in _JOINERS
+            or (word in _LEAD_INS and starts[-1] == index)
+            or (previous, word) in _LEAD_IN_ENDS
+            or not (word.isalnum() or is_word(word))
+        ):
             starts.append(index + 1)
+        previous = word
     return starts if end else []
 
 
@@ -85,8 +89,10 @@ def as_it_was(text: Words, start: int) -> Words | None:
     if "not" in opening and "anymore" in _clause(text, start):
         index = start + opening.index("not")
         return text.spliced(index - (text.at(index - 1) in ("do", "does")), index + 1)
-    verb = start + 1 + (text.at(start + 1) in _FILLERS)
-    if text.at(verb) == "used" and text.at(verb + 1) == "to" and "still" not in text.words[verb:]:
-        is_be = text.at(verb + 2) == "be"
-        return text.spliced(verb, verb + 2 + is_be, ["am"] * is_be)
+    if "used" in opening and "still" not in text.words[start:]:
+        verb = start + opening.index("used")
+        if text.at(verb + 1) == "to" and text.at(verb + 2) == "be":
+            return text.spliced(verb, verb + 3, ["am" if opening[0] == "i" else "is"])
+        if text.at(verb + 1) == "to" and {"am", "are", "is", "got"}.isdisjoint(opening[: verb - start]):
+            return text.spliced(verb, verb + 2)
     return None

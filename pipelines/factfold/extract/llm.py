@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from factfold.config.text import Llm, Term
 from factfold.errors import ConfigError, MissingExtraError
-from factfold.extract.claims import Claim
+from factfold.extract.claims import MAX_MESSAGE_LENGTH, Claim
 from factfold.extract.llm_prompt import instructions, reply_schema
 from factfold.extract.llm_replies import grounded_claims, is_valid_reply
 
@@ -46,7 +46,7 @@ class LlmExtractor:
 
     def estimate_tokens(self, text: str) -> int:
         """Roughly how many input tokens the call for this text takes."""
-        return (self._fixed_length + len(text.encode(errors="replace"))) // _CHARACTERS_A_TOKEN
+        return (self._fixed_length + len(_as_data(text).encode())) // _CHARACTERS_A_TOKEN
 
     def ask(self, texts: Sequence[str]) -> Iterator[tuple[int, str | None, str | None]]:
         """As each call ends: the text's index, and either a complete, valid reply or why there is none.
@@ -72,7 +72,9 @@ class LlmExtractor:
 
     def claims(self, text: str, reply: str) -> tuple[list[Claim], int]:
         """The reply's claims that the text bears out, and how many others it has."""
-        return grounded_claims(text, reply, self._terms, self._settings.allow_new_predicates)
+        return grounded_claims(
+            text[:MAX_MESSAGE_LENGTH], reply, self._terms, self._settings.allow_new_predicates
+        )
 
     def _client(self) -> "OpenAI":
         base_url = self._settings.base_url or os.environ.get("OPENAI_BASE_URL", "").strip()
@@ -102,7 +104,7 @@ class LlmExtractor:
                 model=self._model,
                 messages=[
                     {"role": "system", "content": self._instructions},
-                    {"role": "user", "content": json.dumps({"message": text}, ensure_ascii=False)},
+                    {"role": "user", "content": _as_data(text)},
                 ],
                 response_format={
                     "type": "json_schema",
@@ -117,6 +119,10 @@ class LlmExtractor:
         except openai.APIStatusError as error:
             return _refusal(error.status_code)
         return _completion(response.text)
+
+
+def _as_data(text: str) -> str:
+    return json.dumps({"message": text[:MAX_MESSAGE_LENGTH]}, ensure_ascii=False)
 
 
 def _refusal(status: int) -> _Outcome:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from factfold.extract.claims import STATED_CONFIDENCE, Claim
+from factfold.extract.claims import NAMED, STATED_CONFIDENCE, Claim
 from factfold.extract.masking import MASKS
 
 _NEW_PREDICATE = re.compile(r"[a-z][a-z0-9_]{0,63}")
@@ -48,7 +48,16 @@ def grounded_claims(
         or (allow_new_predicates and _NEW_PREDICATE.fullmatch(proposal.predicate))
         if (claim := _grounded(proposal, text))
     ]
-    return claims, len(proposals) - len(claims)
+    linked = (each for claim in claims for each in _with_name(claim, predicates))
+    return list(linked), len(proposals) - len(claims)
+
+
+def _with_name(claim: Claim, predicates: Container[str]) -> list[Claim]:
+    """A named pet gives the same facts as it does through the phrasings."""
+    name = claim.introduces
+    if name and name != claim.object and not claim.entity and claim.predicate + NAMED in predicates:
+        return claim.named(name)
+    return [claim]
 
 
 def _grounded(proposal: _Proposal, text: str) -> Claim | None:

@@ -5,10 +5,9 @@ import re
 from factfold.config.text import Mask
 
 CARD, SECRET, EMAIL, PHONE = MASKS = ("[CARD]", "[SECRET]", "[EMAIL]", "[PHONE]")
+_MAX_PASSES = 8
 
-_DIGIT_GROUPS = re.compile(
-    r"[0-9](?<![\w][0-9])(?<![0-9]\.[0-9])[0-9]{3,}+(?:[ .\u00a0-]{1,2}[0-9]{3,}+\b)*+(?!\w)"
-)
+_DIGIT_GROUPS = re.compile(r"\d(?<!\w\d)(?<!\d\.\d)\d{3,}+(?:[ .\u00a0-]{1,2}\d{3,}+\b)*+(?!\w)", re.ASCII)
 _DIGITS = re.compile(r"[0-9]+")
 # Each network's first digits, with the lengths that it issues.
 _ISSUED = re.compile(
@@ -18,7 +17,7 @@ _ISSUED = re.compile(
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{0,40}-----|\Z)", re.DOTALL
 )
-_SHORTEST_KEY = 16
+_KEY_HINT = re.compile(r"[-_.AJ](?<![a-z]\.)(?=[\w.-]{8})")
 _KEY = re.compile(
     r"""(?<![\w-])(?:
         (?:sk|pk|rk)[-_](?=[\w-]{0,60}[0-9A-Z])[\w-]{16,}
@@ -31,7 +30,19 @@ _KEY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}+:)[^\s/@]{1,200}+(?=@)")
-_LABEL_HINT = re.compile(r"pass(?:w|p|c)|pwd|secret|token|key|bearer|basic|pin\b|cv[vc]|security code")
+_LABEL_HINTS = (
+    "passw",
+    "passp",
+    "passc",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "bearer",
+    "authorization",
+    "cv",
+    "y code",
+)
 _AUTHORIZATION = re.compile(
     r"(?i)(\bbearer |authorization[\"']?: ?[\"']?basic )(?=[a-z]*+[0-9._=-]\S)[\w.~+/=-]{12,}"
 )
@@ -39,9 +50,9 @@ _LABELLED = re.compile(
     r"""(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd)
          | (?P<code>\b(?:pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
          | (?:secret|token|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
-        (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40})?
+        (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40}(?=:|\ is))?
         (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|\ (?:is|was|to)(?:\ now)?:?\ |\ )
-        (?=(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"',;&]{1,4000}))""",
+        (?=(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S{1,4000}))""",
     re.VERBOSE | re.IGNORECASE,
 )
 # What follows "my password is" when it is not the password.
@@ -68,15 +79,25 @@ _LABELLED_PHONE = re.compile(
 
 
 def mask(text: str, settings: Mask) -> str:
-    """Masking a masked text changes nothing. Each cheap test spares ordinary text a slow expression."""
-    if max(map(len, text.split()), default=0) >= _SHORTEST_KEY:
+    """Masking a masked text changes nothing."""
+    # A mask can bring to light what it was glued to. The limit keeps a chain of those from taking long.
+    for _ in range(_MAX_PASSES):
+        before, text = text, _masked(text, settings)
+        if text == before:
+            break
+    return text
+
+
+def _masked(text: str, settings: Mask) -> str:
+    """Each cheap test spares ordinary text a slow expression."""
+    if _KEY_HINT.search(text):
         text = _KEY.sub(SECRET, text)
     if "-----BEGIN" in text:
         text = _PRIVATE_KEY.sub(SECRET, text)
     if "://" in text:
         text = _URL_PASSWORD.sub(rf"\1{SECRET}", text)
     text = _DIGIT_GROUPS.sub(_without_cards, text)
-    if _LABEL_HINT.search(text.lower()):
+    if _has_label(text.lower()):
         text = _without_labelled_secrets(_AUTHORIZATION.sub(rf"\1{SECRET}", text))
     if settings.emails and "@" in text:
         text = _EMAIL.sub(EMAIL, text)
@@ -85,13 +106,20 @@ def mask(text: str, settings: Mask) -> str:
     return text
 
 
+def _has_label(lower: str) -> bool:
+    for hint in _LABEL_HINTS:
+        if hint in lower:
+            return True
+    return "pin" in lower and "pin" in lower.replace("ping", "")
+
+
 def _without_cards(run: re.Match[str]) -> str:
     """A card may stand among other numbers, such as its year and its security code."""
     text = run[0]
     groups = list(_DIGITS.finditer(text))
     kept, done = [], 0
     for index, first in enumerate(groups):
-        if first.start() < done or len(first[0]) < 4:
+        if first.start() < done or len(first[0]) < 4 or first[0][0] not in "23456":
             continue
         digits = ""
         for last in groups[index : index + 5]:
@@ -111,7 +139,7 @@ def _passes_luhn(digits: str) -> bool:
 def _without_labelled_secrets(text: str) -> str:
     kept, done = [], 0
     while match := _LABELLED.search(text, done):
-        value = match["value"].rstrip(".?)}") or match["value"]
+        value = match["value"].rstrip(".,;?)}") or match["value"]
         is_secret = not any(hidden in value for hidden in MASKS) and _is_secret(match, value)
         kept += [text[done : match.end()], SECRET * is_secret]
         done = match.end() + len(value) * is_secret
@@ -131,4 +159,4 @@ def _is_secret(label: re.Match[str], value: str) -> bool:
         return len(bare) >= (12 if is_specific else 20) and has_digit
     if label["link"] in (" ", " to "):
         return len(bare) >= 6 and has_digit
-    return len(bare) >= 3 and not _STATE.fullmatch(bare)
+    return len(bare) >= 3 and ("=" in label["link"] or not _STATE.fullmatch(bare))

@@ -1,23 +1,26 @@
 """Matches phrasings word by word in a trie, so that no phrasing and no message can make it slow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from factfold.config.phrasing import Wording, wordings
 from factfold.config.text import Term
 from factfold.config.vocabulary import bundled_vocabulary
-from factfold.extract.phrases import SHAPES, Phrase, Reader, headed_by, is_content, is_word, joined
+from factfold.extract.phrases import KINDS, READERS, Phrase, Reader, goes_on, is_word, joined
 from factfold.extract.words import Words, listed
 
-KINDS = {name: frozenset(words.split()) for name, words in bundled_vocabulary()["kinds"].items()}
-_READERS = SHAPES | {name: headed_by(words) for name, words in KINDS.items()}
 _FILLERS = listed("fillers")
 _VERBS = listed("verbs")
 # After "and", these begin what the speaker does next, not another item.
-_NEXT_VERBS = listed("task_verbs", "changes") | {"live", "work", "play", "own", "drive", "study", "go", "eat"}
+_NEXT_VERBS = listed("task_verbs", "changes") | listed("main_verbs")
 _UNLISTED = ("order", "request", "deed", "practice", "infinitive", "title")
 _MAX_SKIPPED = 5
+_COMMON = listed("stops", "verbs", "prepositions", "determiners", "spoilers") | {",", "'s"}
+_KIND_CUES = {
+    name: frozenset(entry.rpartition("_")[2] + plural for entry in entries for plural in ("", "s"))
+    for name, entries in KINDS.items()
+} | {"order": frozenset(["always", "never", "ever"]), "practice": listed("practices", "routines")}
 
 
 class Meaning(NamedTuple):
@@ -52,6 +55,8 @@ class _Node:
     words: dict[str, "_Node"] = field(default_factory=dict)
     slots: dict[str, "_Node"] = field(default_factory=dict)
     meanings: list[Meaning] = field(default_factory=list)
+    # For the node after a slot: one of these words must be near, or the slot is not worth reading.
+    cues: set[str] | None = field(default_factory=set)
 
 
 class Phrasebook:
@@ -67,6 +72,8 @@ class Phrasebook:
                     rank = (sum(map(_weight, parts)), precedence)
                     node.meanings.append(Meaning(predicate, op, term.values == "many", parts, rank))  # type: ignore[arg-type]
 
+        self._openers = {*self._root.words}.union(*(node.cues or () for node in self._root.slots.values()))
+
     def _add(self, wording: Wording) -> tuple[_Node, Wording]:
         parts: list[str] = []
         for part in wording:
@@ -75,14 +82,33 @@ class Phrasebook:
             else:
                 parts += [part] if part[0] in "{<'" else Words.of(part).words
         node = self._root
-        for part in parts:
-            node = (node.slots if part[0] in "{<" else node.words).setdefault(part, _Node())
+        for index, part in enumerate(parts):
+            branches = node.slots if part[0] in "{<" else node.words
+            node = branches.get(part) or branches.setdefault(part, _Node())
+            if part[0] in "{<" and node.cues is not None:
+                if cues := _cues(parts[index:]):
+                    node.cues |= cues
+                else:
+                    node.cues = None
         return node, tuple(parts)
+
+    def may_match(self, text: Words) -> bool:
+        """A quick test that spares many sentences the search for their clauses."""
+        return not self._openers.isdisjoint(text.words)
 
     def matches(self, text: Words, start: int) -> list[Match]:
         found: list[Match] = []
         _walk(self._root, text, start, _Filled(), found, is_first=True)
         return found
+
+
+def _cues(parts: Sequence[str]) -> frozenset[str]:
+    """Words of which any match of these parts holds at least one. Empty if there are none to name."""
+    for part in parts:
+        if kind := _KIND_CUES.get(part.strip("{}<>").removeprefix("object:")) if part[0] in "{<" else None:
+            return kind
+    words = [part for part in parts if part[0] not in "{<"]
+    return frozenset([max(words, key=lambda word: (word not in _COMMON, len(word)))] if words else [])
 
 
 def _weight(part: str) -> int:
@@ -105,7 +131,10 @@ def _walk(
         if word not in _FILLERS or is_first:
             break
         index += 1
+    ahead = text.words[index:] if node.slots else ()
     for slot, following in node.slots.items():
+        if following.cues is not None and following.cues.isdisjoint(ahead):
+            continue
         for end, now_filled in _fillings(slot, following, text, index, filled):
             if (
                 following.meanings
@@ -122,9 +151,9 @@ def _finished(meaning: Meaning, text: Words, index: int, filled: _Filled) -> Mat
         if filled.is_partial:
             return None
         # "a cat allergy" is no cat.
-        if filled.kind in KINDS and is_content(text, index) and text.at(index) != "'s":
+        if filled.kind in KINDS and goes_on(text, objects[0]):
             return None
-        read = _READERS[filled.kind]
+        read = READERS[filled.kind]
         if meaning.is_many and filled.kind not in _UNLISTED:
             objects = _items(text, objects[0], read)
         elif text.is_capitalized(objects[0].start) and filled.kind in ("employer", "place"):
@@ -142,7 +171,7 @@ def _fillings(
         for end in range(index + 1, index + _MAX_SKIPPED + 1):
             if (
                 not is_word(word := text.at(end - 1))
-                or word in _VERBS
+                or word in _VERBS - {"do"}
                 or word in ("and", "but", "not", "i", "'s")
             ):
                 return
@@ -153,22 +182,24 @@ def _fillings(
     elif slot == "{entity}":
         if text.at(index) in ("he", "she"):
             yield index + 1, filled._replace(entity=Phrase(index, index + 1))
-        elif phrase := SHAPES["name"](text, index):
+        elif not following.words.keys().isdisjoint(text.words[index + 1 : index + 5]) and (
+            phrase := READERS["name"](text, index)
+        ):
             yield phrase.end, filled._replace(entity=phrase)
     elif slot == "{name}":
-        if phrase := SHAPES["proper"](text, index):
+        if phrase := READERS["proper"](text, index):
             is_plural = any(text.at(item.end - 1).endswith("s") for item in filled.objects)
-            names = _items(text, phrase, SHAPES["name"]) if is_plural else [phrase]
+            names = _items(text, phrase, READERS["name"]) if is_plural else [phrase]
             yield names[-1].end, filled._replace(names=names)
     else:
         kind = slot[8:-1]
-        if phrase := _READERS[kind](text, index):
+        if phrase := READERS[kind](text, index):
             yield phrase.end, _Filled(kind, [phrase], filled.names, filled.entity)
         if kind in ("", "deed") and following.words:
             # Where the phrasing goes on, its next word may be one that the phrase would take in.
             for end in range(index + 1, index + _MAX_SKIPPED + 2):
                 if text.at(end) in following.words and (not phrase or end < phrase.end):
-                    part = _READERS[kind](text.spliced(end, len(text.words)), index)
+                    part = READERS[kind](text.spliced(end, len(text.words)), index)
                     if part and part.end == end:
                         yield end, _Filled(kind, [part], filled.names, filled.entity, is_partial=True)
 
@@ -177,7 +208,7 @@ def _items(text: Words, first: Phrase, read: Reader) -> list[Phrase]:
     """ "tea, coffee and cake". Without the "and", a second item may be a name or an aside."""
     items = [first]
     is_closed = False
-    while (separator := text.at(index := items[-1].end)) in (",", "and", "or"):
+    while (separator := text.at(index := items[-1].end)) in (",", "and", "or", "such as"):
         index += 1
         if separator == "," and text.at(index) in ("and", "or"):
             separator, index = text.at(index), index + 1

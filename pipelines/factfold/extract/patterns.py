@@ -1,7 +1,7 @@
 """The built-in extractor: claims from the vocabulary's phrasings, with no model."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from factfold.bundled import DATA
@@ -9,10 +9,10 @@ from factfold.config.text import Term
 from factfold.extract.claims import STATED_CONFIDENCE, Claim
 from factfold.extract.clauses import as_it_was, clause_starts, is_passing, stated_end
 from factfold.extract.masking import MASKS
-from factfold.extract.matching import KINDS, Match, Phrasebook
-from factfold.extract.phrases import Phrase, head_of
-from factfold.extract.prose import own_sentences
-from factfold.extract.words import Words, listed
+from factfold.extract.matching import Match, Phrasebook
+from factfold.extract.phrases import KINDS, Phrase, head_of
+from factfold.extract.prose import Prose
+from factfold.extract.words import GAP, Words, listed
 
 _HERE = Path(__file__).parent
 _LOGIC = [
@@ -25,7 +25,6 @@ _LOGIC = [
     DATA / "vocabulary.toml",
 ]
 _NOT_PRESENT = listed("not_present")
-_COUNTS = listed("counts")
 
 
 class PatternExtractor:
@@ -36,14 +35,24 @@ class PatternExtractor:
         self.fingerprint = hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
     def extract(self, text: str) -> list[Claim]:
-        claims: list[Claim] = []
-        for sentence, quote in own_sentences(text):
-            for words, match in self._matches(Words.of(sentence)):
-                claims += _claims(words, match, quote, claims)
+        prose = Prose(text)
+        claims = self._read(prose.sentences(*prose.span))
+        # Few messages state anything, so only those are searched for requests and takebacks.
+        if claims and (span := prose.own_span()) != prose.span:
+            claims = self._read(prose.sentences(*span))
         # Of repeats, the last one stands, since a retraction may lie between them.
         return list({claim[:3] + claim[5:]: claim for claim in reversed(claims)}.values())[::-1]
 
+    def _read(self, sentences: Iterable[tuple[str, str]]) -> list[Claim]:
+        claims: list[Claim] = []
+        for sentence, quote in sentences:
+            for words, match in self._matches(Words.of(sentence)):
+                claims += _claims(words, match, quote, claims)
+        return claims
+
     def _matches(self, text: Words) -> list[tuple[Words, Match]]:
+        if not self._phrasebook.may_match(text):
+            return []
         end = stated_end(text)
         starts = clause_starts(text, end)
         found: list[tuple[Words, Match]] = []
@@ -59,7 +68,7 @@ class PatternExtractor:
                 if text.at(following) in ("i", "my") and following not in starts:
                     starts.append(following)
                 matches = self._continued(text, following, last)
-        for start in range(1, end):
+        for start in range(1, end) if "my" in text.words else ():
             if text.words[start] == "my" and _NOT_PRESENT.isdisjoint(text.words):
                 found += [
                     (text, match) for match in self._phrasebook.matches(text, start) if match.kind in KINDS
@@ -67,10 +76,10 @@ class PatternExtractor:
         for words, match in list(found):
             if len(match.names) == 1:
                 found += [pair for pair in self._clause(words, match.names[0].start) if pair[1].entity]
-        return _best(found)
+        return _best(found) if found else []
 
     def _clause(self, text: Words, start: int) -> list[tuple[Words, Match]]:
-        matches = self._phrasebook.matches(text, start)
+        matches = [match for match in self._phrasebook.matches(text, start) if not _is_gone(text, match)]
         if earlier := as_it_was(text, start):
             kept = [(text, match) for match in matches if {"anymore", "no_longer"} & {*match.meaning.wording}]
             return kept + [
@@ -87,11 +96,24 @@ class PatternExtractor:
         opening = last.meaning.wording[:2]
         if start == index or opening[0] not in ("i", "we"):
             return []
+        if last.meaning.op == "retract" and text.at(start - 1) != "but":
+            # "I no longer use Vim and love Emacs" may mean either; "used to" covers both verbs.
+            opening = (opening[0], "used", "to")
+            return self._clause(text.spliced(start, start, opening), start) if "used" in text.words else []
         matches = self._clause(text.spliced(start, start, opening[:1]), start)
         if not matches and opening[1] in ("am", "have") and last.meaning.op == "assert":
             matches = self._clause(text.spliced(start, start, opening), start)
             matches = [pair for pair in matches if pair[1].kind != "proper"]
         return matches
+
+
+def _is_mention(match: Match) -> bool:
+    return match.meaning.wording[0] in ("my", "our") and match.kind in ("pet", "relative")
+
+
+def _is_gone(text: Words, match: Match) -> bool:
+    """ "My dog" tells of a dog, unless the sentence is about losing it or wanting it."""
+    return match.meaning.op == "assert" and _is_mention(match) and not _NOT_PRESENT.isdisjoint(text.words)
 
 
 def _best(found: list[tuple[Words, Match]]) -> list[tuple[Words, Match]]:
@@ -110,14 +132,13 @@ def _can_share(match: Match, other: Match) -> bool:
     """One ending may end several predicates, and "walks with my dog" also tells of a dog."""
     if match.meaning.predicate == other.meaning.predicate:
         return False
-    is_mention = [
-        each.meaning.wording[0] == "my" and each.kind in ("pet", "relative") for each in (match, other)
-    ]
-    return match.meaning.op == other.meaning.op == "retract" or is_mention[0] != is_mention[1]
+    is_same_ending = match.meaning.op == "retract" and match.meaning.wording == other.meaning.wording
+    return is_same_ending or _is_mention(match) != _is_mention(other)
 
 
 def _claims(text: Words, match: Match, quote: str, earlier: list[Claim]) -> list[Claim]:
-    written = text._replace(text=quote)
+    written = Words(quote, text.words)
+    written.spans = text.spans
     value = " ".join(_value(written, match.objects[0], match.kind).split())
     entity = written.written(*match.entity) if match.entity else None
     if entity and entity.lower() in ("he", "she"):
@@ -125,24 +146,17 @@ def _claims(text: Words, match: Match, quote: str, earlier: list[Claim]) -> list
         if len(names) != 1:
             return []
         (entity,) = names
-    if any(hidden in value for hidden in MASKS):
+    if not value or any(hidden in value for hidden in MASKS):
         return []
     predicate, op = match.meaning.predicate, match.meaning.op
     claim = Claim(predicate, value, op, STATED_CONFIDENCE, quote, entity)
-    return [each for name in match.names for each in _naming(claim, written.written(*name))] or [claim]
-
-
-def _naming(claim: Claim, name: str) -> Iterator[Claim]:
-    """The subject has a cat, and a pet named Mochi; and Mochi is a cat."""
-    introduces = name if claim.op == "assert" else None
-    yield claim._replace(introduces=introduces)
-    yield claim._replace(predicate=f"{claim.predicate}_named", object=name, introduces=introduces)
-    if introduces:
-        yield claim._replace(predicate="is_a", entity=name)
+    return [each for name in match.names for each in claim.named(written.written(*name))] or [claim]
 
 
 def _value(text: Words, phrase: Phrase, kind: str) -> str:
     """ "Two black cats" is the pet "cat", so that "I no longer have a cat" can end it."""
+    if text.at(phrase.start) == GAP:
+        return text.written(*phrase)[1:-1].rstrip(".,")
     if kind not in ("pet", "relative", "diet", "language", "relationship"):
         return text.written(*phrase)
     head = head_of(text, phrase, KINDS[kind]) or phrase

@@ -4,22 +4,27 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from factfold.extract.words import Words, listed
+from factfold.config.vocabulary import bundled_vocabulary
+from factfold.extract.words import GAP, Words, listed
 
 _DETERMINERS = listed("determiners")
 _COUNTS = listed("counts")
 _PREPOSITIONS = listed("prepositions")
 _SPOILERS = listed("spoilers")
 _VERBS = listed("verbs")
-_VAGUE = listed("vague")
+_VAGUE = listed("vague", "vague_alone")
+_VAGUE_ALONE = listed("vague_alone")
+_PARTICIPLES = listed("participles")
 _GENERIC = listed("generic")
 _FILLERS = listed("fillers")
 _TASK_VERBS = listed("task_verbs")
 _PRACTICES = listed("practices")
+_ROUTINES = listed("routines")
 _ORDER_VERBS = listed("order_verbs")
 _PEP = listed("pep")
 _NOT_PLACES = listed("not_places")
 _NOT_EMPLOYERS = listed("not_employers")
+_NOT_COMPANIES = listed("not_companies")
 _NOT_SORTS = listed("not_sorts")
 _NOT_NAMES = listed("not_names", "vague")
 _NOT_PRESENT = listed("not_present")
@@ -28,6 +33,7 @@ _CLAUSE_BREAKS = frozenset(
     ["but", "because", "since", "so", "though", "although", "btw", "lol", "thanks", "i"]
 )
 _DATE = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\d+[./-]\d")
+_SPANS = frozenset(["hour", "day", "week", "month", "year", "time"])
 _MAX_WORDS = 6
 
 
@@ -46,9 +52,11 @@ def is_word(word: str) -> bool:
 def is_content(text: Words, index: int) -> bool:
     word = text.at(index)
     if word in _FUNCTION_WORDS:
-        # "the US Postal Service", "an IT manager"
-        return word in ("us", "it") and (
-            text.at(index - 1) in ("the", "an") or text.written(index, index + 1).isupper()
+        # "the us postal service", "IT support", "VS Code"
+        return word in ("us", "it", "vs") and (
+            text.at(index - 1) in ("the", "an")
+            or text.at(index + 1) == "code"
+            or (text.written(index, index + 1).isupper() and not text.text.isupper())
         )
     return is_word(word)
 
@@ -66,11 +74,12 @@ def _run(text: Words, start: int) -> int:
     end = start + (text.at(start) == "the")
     while is_content(text, end) or (end > start and text.at(end) == "&" and is_content(text, end + 1)):
         word = text.at(end)
-        if end > start and (word in _COUNTS or word.isdigit()) and is_content(text, end + 1):
+        if end > start and (word in _COUNTS or word.isdigit()) and text.at(end + 1).rstrip("s") in _SPANS:
             break
         if text.at(end + 1) == "time" and word in ("full", "part") and end > start:
             break
-        if end > start and word.endswith("ing") and text.is_capitalized(end - 1) > text.is_capitalized(end):
+        is_after_name = word.endswith("ing") and text.is_capitalized(end - 1) > text.is_capitalized(end)
+        if end > max(start, 1) and (is_after_name or (word in _PARTICIPLES and is_word(text.at(end + 1)))):
             break
         end += 1
         if text.at(end) == "of" and is_content(text, after := end + 1 + (text.at(end + 1) == "the")):
@@ -78,14 +87,19 @@ def _run(text: Words, start: int) -> int:
     return end
 
 
+def goes_on(text: Words, phrase: Phrase) -> bool:
+    return _run(text, phrase.start) > phrase.end and text.at(phrase.end) not in ("'s", "of")
+
+
 def noun(text: Words, index: int) -> Phrase | None:
     start = _past_determiners(text, index)
     end = _run(text, start)
-    if not 0 < end - start <= _MAX_WORDS or text.at(end) in ("if", "unless", "[", "\ufffc", "@", "="):
+    if not 0 < end - start <= _MAX_WORDS or text.at(end) in ("if", "unless", "[", GAP, "@", "="):
         return None
     head = text.words.index("of", start) - 1 if "of" in text.words[start:end] else end - 1
     is_name = head > 0 and text.is_capitalized(head) and end - start > 1
-    return None if text.at(head) in _VAGUE and not is_name else Phrase(start, end)
+    is_qualified = start == index < head and text.at(head) in _VAGUE_ALONE
+    return None if text.at(head) in _VAGUE and not is_name and not is_qualified else Phrase(start, end)
 
 
 def _unless_among(excluded: frozenset[str]) -> Reader:
@@ -133,6 +147,9 @@ def _extended(text: Words, start: int, end: int) -> Phrase | None:
         if further - start > _MAX_WORDS or is_aside:
             break
         end = further
+    # The adjective of "a safe, inviting place".
+    if text.at(end - 2) in ("a", "an") and text.at(end) == "," and _run(text, end + 1) > end + 2:
+        return None
     is_unfinished = text.at(end) in _SPOILERS and text.at(end + 1) not in ("is", "days", "are")
     return None if is_unfinished and text.at(end) not in ("myself", "each", "not") else Phrase(start, end)
 
@@ -148,6 +165,26 @@ def _taste(text: Words, index: int) -> Phrase | None:
     ):
         return None
     return _extended(text, index if text.at(index) in ("my", "our") else phrase.start, phrase.end)
+
+
+def _preferred(text: Words, index: int) -> Phrase | None:
+    """In "I prefer tabs to spaces", what follows "to" is not part of the object."""
+    if "when" in text.words[index:]:
+        text = text.spliced(text.words.index("when", index), len(text.words))
+    phrase = _taste(text, index)
+    if phrase and "to" in text.words[phrase.start : phrase.end] and not text.at(index).endswith("ing"):
+        return Phrase(phrase.start, text.words.index("to", phrase.start))
+    return phrase
+
+
+def _sort(text: Words, index: int) -> Phrase | None:
+    """What follows "I am a". Each item of a list needs its own article."""
+    phrase = _unless_among(_NOT_SORTS)(text, index)
+    if not phrase or not {"a", "an"} & {text.at(index - 1), text.at(index)}:
+        return None
+    if "of" in text.words[phrase.start : phrase.end] and text.at(phrase.end - 1) not in _COUNTS:
+        return None
+    return None if text.written(*phrase).lower() == "person" else phrase
 
 
 def _activity(text: Words, index: int) -> Phrase | None:
@@ -173,7 +210,10 @@ def _deed(text: Words, index: int) -> Phrase | None:
 
 def _practice(text: Words, index: int) -> Phrase | None:
     """ "I run" is a habit, and "I run into errors" or "I run the script" is not."""
-    phrase = _verb_phrase(text, index) if text.at(index) in _PRACTICES else None
+    is_practice = text.at(index) in _PRACTICES or (
+        text.at(index) in _ROUTINES and is_content(text, index + 1)
+    )
+    phrase = _verb_phrase(text, index) if is_practice else None
     if phrase and text.at(index) in ("run", "draw", "lift", "cycle"):
         return phrase if text.at(index + 1) in ("marathons", "weights", "track", "comics", "to") else None
     return phrase
@@ -207,6 +247,12 @@ def _proper(text: Words, index: int) -> Phrase | None:
     return None if is_shouted else phrase
 
 
+def _company(text: Words, index: int) -> Phrase | None:
+    """What one joins may also be a site or a club."""
+    phrase = _proper(text, index)
+    return phrase if phrase and _NOT_COMPANIES.isdisjoint(text.words[phrase.start : phrase.end]) else None
+
+
 def _number(text: Words, index: int) -> Phrase | None:
     word = text.at(index)
     is_number = (word.isdecimal() and len(word) <= 3) or word in _COUNTS or word.endswith(("teen", "ty"))
@@ -228,9 +274,7 @@ def _date(text: Words, index: int) -> Phrase | None:
 
 
 def _clause_end(text: Words, index: int) -> int:
-    while (word := text.at(index)) not in _CLAUSE_BREAKS and (
-        is_word(word) or word in ("&", "%", "$", "\ufffc")
-    ):
+    while (word := text.at(index)) not in _CLAUSE_BREAKS and (is_word(word) or word in ("&", "%", "$", GAP)):
         if word == "and" and text.at(index + 1) in ("i", "my", "it", "we", "always", "never", "please"):
             break
         index += 1
@@ -241,6 +285,8 @@ def _title(text: Words, index: int) -> Phrase | None:
     """What follows "my favorite movie is", which may hold any word."""
     while text.at(index) in _FILLERS or text.at(index) in ("a", "an", "probably"):
         index += 1
+    if text.at(index) == GAP:
+        return Phrase(index, index + 1) if len(text.written(index, index + 1)) <= 80 else None
     end = _clause_end(text, index)
     if not text.is_capitalized(index) and text.at(index) != "the":
         phrase = _taste(text, index) or _infinitive(text, index)
@@ -260,10 +306,14 @@ def _titles(text: Words, index: int) -> Phrase | None:
 
 
 def _request(text: Words, index: int) -> Phrase | None:
-    verb = index + (text.at(index) in ("always", "never", "only")) + 2 * (text.at(index + 1) == "not")
+    verb = index
+    while text.at(verb) in ("always", "never", "only", "do", "not", "ever"):
+        verb += 1
     end = _clause_end(text, verb + 1)
     end -= text.at(end - 1) == "please"
     words = text.words[verb:end]
+    if text.at(verb) == "make" and text.at(verb + 1) in ("me", "us"):
+        return None
     is_clear = _PEP.isdisjoint(words) and {"it", "that", "this", "them"}.isdisjoint(words[1:2])
     return (
         Phrase(index, end) if text.at(verb) in _ORDER_VERBS and 2 <= len(words) <= 20 and is_clear else None
@@ -271,7 +321,16 @@ def _request(text: Words, index: int) -> Phrase | None:
 
 
 def _order(text: Words, index: int) -> Phrase | None:
-    return _request(text, index) if text.at(index) in ("always", "never") else None
+    """After "and", it is an order only if an order came first: "they are kind and always show up"."""
+    is_first = text.at(index - 1) not in ("and", "but") or {"always", "never", "please"} & {
+        *text.words[:index]
+    }
+    is_standing = text.at(index) in ("always", "never") or text.words[index : index + 3] == [
+        "do",
+        "not",
+        "ever",
+    ]
+    return _request(text, index) if is_first and is_standing else None
 
 
 def joined(text: Words, phrase: Phrase, read: Reader) -> Phrase:
@@ -293,7 +352,11 @@ def headed_by(heads: frozenset[str]) -> Reader:
             if head_of(text, Phrase(start, end), heads):
                 before = text.words[start : end - 1]
                 is_own = _NOT_PRESENT.isdisjoint(before) and "'s" not in before and "of" not in before
-                if is_own:
+                # "I am learning Spanish" is not "I am Spanish".
+                is_verb = (
+                    before and before[0].endswith("ing") and text.at(start - 1) in ("am", "are", "is", "been")
+                )
+                if is_own and not is_verb:
                     return Phrase(start, end)
         return None
 
@@ -308,10 +371,37 @@ def head_of(text: Words, phrase: Phrase, heads: frozenset[str]) -> Phrase | None
     return None
 
 
-SHAPES: dict[str, Reader] = {
+KINDS = {name: frozenset(words.split()) for name, words in bundled_vocabulary()["kinds"].items()}
+_KIND_READERS = {name: headed_by(words) for name, words in KINDS.items()}
+
+
+def _dwelling(text: Words, index: int) -> Phrase | None:
+    """A big city, but not New York City."""
+    phrase = _KIND_READERS["dwelling"](text, index)
+    return phrase if phrase and phrase.start > index and not text.is_capitalized(phrase.end - 1) else None
+
+
+def _possession(text: Words, index: int) -> Phrase | None:
+    """With the model that may follow: "iPhone 15", "MacBook Pro"."""
+    phrase = _KIND_READERS["possession"](text, index)
+    if not phrase:
+        return None
+    end = phrase.end
+    while is_content(text, end) and (
+        text.at(end) in ("pro", "air") or text.is_capitalized(end) or text.at(end).isdigit()
+    ):
+        end += 1
+    return Phrase(phrase.start, min(end, _run(text, phrase.start)))
+
+
+READERS: dict[str, Reader] = {
+    **_KIND_READERS,
     "": noun,
+    "dwelling": _dwelling,
+    "possession": _possession,
     "activity": _activity,
     "age": _age,
+    "company": _company,
     "date": _date,
     "deed": _deed,
     "employer": _employer,
@@ -323,7 +413,8 @@ SHAPES: dict[str, Reader] = {
     "practice": _practice,
     "proper": _proper,
     "request": _request,
-    "sort": _unless_among(_NOT_SORTS),
+    "preferred": _preferred,
+    "sort": _sort,
     "taste": _taste,
     "title": _title,
     "titles": _titles,

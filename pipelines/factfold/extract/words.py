@@ -3,15 +3,22 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self
 
 from factfold.bundled import DATA
+
+# Stands for quoted words or inline code, so that no phrase runs across them.
+GAP = "\ufffc"
 
 _LISTS = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
 _SPELLINGS = {written: meant.split() for written, meant in _LISTS["spellings"].items()}
 _TOKEN = re.compile(
-    r"(?i:no longer|any (?:more|longer))\b|\d+(?=-years?-old)"
-    r"|\.?\w[\w\u0300-\u036f]*(?:(?:['&./+]|-(?!old\b))\w+)*[+#]*|(?<!\w)-|-(?!\w)|[^\s-]"
+    r"""(?:no\ longer|any\ (?:more|longer)|stay\ at\ home|such\ as)\b | (?:st|dr|mt|ft|sr|jr)\.(?=\ )
+      | \d+(?=-years?-old)
+      | (?:\w|(?<!\S)\.\w)[\w\u0300-\u036f\u0900-\u0dff]*+(?:(?:['&./+]|-(?!old\b))\w++)*+[+#]*
+      | \ufffc+ | [^\s-] | (?<!\w)- | -(?!\w)""",
+    re.VERBOSE,
 )
 
 
@@ -19,28 +26,50 @@ def listed(*names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in _LISTS[name].split())
 
 
-class Words(NamedTuple):
+def folded(text: str) -> str:
+    """In lower case with straight apostrophes, and of the same length, so that positions carry over."""
+    return text.replace("\u0130", "I").lower().replace("\u2019", "'")
+
+
+def _spelled_out(token: str) -> list[str]:
+    if token[0] == GAP:
+        return [GAP]
+    return _SPELLINGS.get(token) or ([token[:-2], "'s"] if token.endswith("'s") else [token])
+
+
+class Words:
     """Words in lower case, with contractions spelled out, and where each stands in the text."""
 
-    text: str
-    words: list[str]
-    spans: list[tuple[int, int]]
+    def __init__(self, text: str, words: list[str]) -> None:
+        self.text = text
+        self.words = words
 
     @classmethod
     def of(cls, text: str) -> Self:
-        words, spans = [], []
-        for token in _TOKEN.finditer(text.replace("\u2019", "'")):
-            word, span = token[0].lower(), token.span()
-            if word in _SPELLINGS:
-                words += _SPELLINGS[word]
-                spans += [span] * len(_SPELLINGS[word])
-            elif word.endswith("'s"):
-                words += [word[:-2], "'s"]
-                spans += [(span[0], span[1] - 2), (span[1] - 2, span[1])]
-            else:
-                words.append(word)
-                spans.append(span)
-        return cls(text, words, spans)
+        plain = folded(text)
+        words = _TOKEN.findall(plain)
+        if "'" in plain or GAP in plain or not _SPELLINGS.keys().isdisjoint(words):
+            tokens, words = words, []
+            for token in tokens:
+                if token.isalpha() and token not in _SPELLINGS:
+                    words.append(token)
+                else:
+                    words += _spelled_out(token)
+        return cls(text, words)
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        tokens = list(_TOKEN.finditer(folded(self.text)))
+        if len(tokens) == len(self.words):
+            return [token.span() for token in tokens]
+        spans = []
+        for token in tokens:
+            if token[0] == self.at(len(spans)):
+                spans.append(token.span())
+                continue
+            words, (start, end) = _spelled_out(token[0]), token.span()
+            spans += [(start, end - 2), (end - 2, end)] if words[-1] == "'s" else [(start, end)] * len(words)
+        return spans
 
     def at(self, index: int) -> str:
         """Empty past either end."""
@@ -54,8 +83,6 @@ class Words(NamedTuple):
 
     def spliced(self, start: int, end: int, replacement: Sequence[str] = ()) -> "Words":
         """With other words in place of these. The new ones stand nowhere in the text."""
-        return Words(
-            self.text,
-            [*self.words[:start], *replacement, *self.words[end:]],
-            [*self.spans[:start], *[(0, 0)] * len(replacement), *self.spans[end:]],
-        )
+        changed = Words(self.text, [*self.words[:start], *replacement, *self.words[end:]])
+        changed.spans = [*self.spans[:start], *[(0, 0)] * len(replacement), *self.spans[end:]]
+        return changed

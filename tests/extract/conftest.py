@@ -1,0 +1,53 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+class Endpoint(ThreadingHTTPServer):
+    """An OpenAI-compatible server on loopback. `answer(text)` gives a status, headers and a body."""
+
+    daemon_threads = False
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests = []
+        self.closing = threading.Event()
+        self.answer = lambda text: self.completion()
+
+    @staticmethod
+    def completion(*claims, content=None, finish_reason="stop"):
+        message = {"role": "assistant", "content": content or json.dumps({"claims": claims})}
+        return 200, {}, json.dumps({"choices": [{"message": message, "finish_reason": finish_reason}]})
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"authorization": self.headers["Authorization"]})
+        answer = self.server.answer(json.loads(request["messages"][-1]["content"])["message"])
+        if answer is None:
+            return
+        status, headers, body = answer
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "FACTFOLD_LLM_MODEL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Endpoint() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
