@@ -1,6 +1,7 @@
 """Loads conversation files as a run does, and keeps the earliest row of each item, as the warehouse does."""
 
 import json
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,14 +13,14 @@ from factfold.storage.engine import connect
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FORMAT = "tool.export.format"
+_connection = cache(connect)
 
 
 def load(*files, others=(), rules=(FORMAT,), first_line=1, mask=None, **settings):
     reads = tuple(FileRead(i, str(file), file.stat().st_size, first_line) for i, file in enumerate(files))
     source = Source(path="logs", **{"format": "chat"} | settings)
     order = ParseOrder(source, tuple(rules), mask or Mask(), reads, tuple(map(str, (*files, *others))))
-    with connect() as con:
-        batches = list(parse(con, order))
+    batches = list(parse(_connection(), order))
     events = [row for batch in batches for row in batch.events.to_pylist()]
     events.sort(key=lambda row: (row["occurred_at"], row["event_id"] or "", row["place"], row["message_key"]))
     first = {}

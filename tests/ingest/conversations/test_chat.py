@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from factfold import EpisodeLog
 from factfold.config.source import Source
 from factfold.config.text import Mask
 from tests.ingest.conversations.loading import FORMAT, assistant, evidence, export, load, user
@@ -193,3 +194,23 @@ def test_bad_records_are_rejected_without_their_text(tmp_path):
 def test_a_field_that_the_format_never_reads_is_an_error():
     with pytest.raises(ValueError, match=r"`fields\.messages` needs `format: chat`"):
         Source(path="logs", fields={"messages": "turns"})
+
+
+def test_a_record_that_holds_its_prompt_twice_gives_it_once(chat):
+    loaded = chat(record(user("hi"), model="m", input="hi", response="Hello.", output="Hello."))
+    assert (loaded.said, loaded.answered) == (["hi"], ["Hello."])
+
+
+def test_a_prompt_follows_its_chat_history(chat):
+    line = record(chat_history=[["human", "first"], ["ai", "a"]], input="second", output="b")
+    loaded = chat(line)
+    assert [row["text"] for row in loaded.rows] == ["first", "a", "second", "b"]
+
+
+def test_the_episode_log_needs_no_mapping(tmp_path):
+    log = EpisodeLog(tmp_path, tenant="acme")
+    ids = [log.message("ana", "user", "yes", episode="s1", time="2026-03-01T09:00") for _ in range(2)]
+    rows = load(*(tmp_path / "messages").iterdir()).rows
+    assert [(row["tenant"], row["episode"], row["event_id"]) for row in rows] == [
+        ("acme", "s1", i) for i in ids
+    ]

@@ -89,6 +89,23 @@ def test_message_numbers_sort_as_numbers(trace):
     assert loaded.said == [str(n) for n in range(12)]
 
 
+def test_the_older_function_call_of_openinference(trace):
+    message = {
+        "role": "assistant",
+        "function_call_name": "export",
+        "function_call_arguments_json": '{"format": "csv"}',
+    }
+    spread = {f"llm.output_messages.0.message.{key}": value for key, value in message.items()}
+    assert trace(span(1, None, "LLM", **spread, **ANA)).formats == ["csv"]
+
+
+def test_a_completion_model_in_langsmith(tmp_path):
+    run = {"id": "r", "run_type": "llm", "start_time": "2026-03-01", "inputs": {"prompts": ["hi"]}}
+    path = write(tmp_path / "a.jsonl", [run | {"outputs": {"generations": [[{"text": "Hello."}]]}}])
+    loaded = load(path, format="langsmith", constants={"subject": "me"})
+    assert (loaded.said, loaded.answered) == (["hi"], ["Hello."])
+
+
 def test_a_span_takes_no_subject_from_a_trace_with_two(trace):
     loaded = trace(
         span(1, None, "CHAIN"),

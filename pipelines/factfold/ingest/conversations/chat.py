@@ -17,7 +17,15 @@ from factfold.ingest.conversations.messages import (
     role_of,
 )
 from factfold.ingest.conversations.records import Records, read_each
-from factfold.ingest.conversations.transcript import UNKNOWN, BadRecordError, Item, Line, Transcript, Unused
+from factfold.ingest.conversations.transcript import (
+    UNKNOWN,
+    BadRecordError,
+    Item,
+    Line,
+    Transcript,
+    Unused,
+    has_speech,
+)
 from factfold.ingest.conversations.values import as_object, decoded, value_at
 
 USUAL = Usual(
@@ -129,7 +137,7 @@ def _read_list(source: Source, mapping: Mapping, record: dict[str, Any]) -> list
             raise BadRecordError("the messages have no role")
         items += listed
     if not paths:
-        items += read_wrapper({**record, "messages": None}, has_request=bool(items))
+        items += read_wrapper({**record, "messages": None}, has_request=has_speech(items))
     return items
 
 

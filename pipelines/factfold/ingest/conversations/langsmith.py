@@ -5,7 +5,8 @@ from typing import Any
 
 from factfold.ingest.conversations.mapping import Usual
 from factfold.ingest.conversations.span import Span, SpanKind, TraceFormat
-from factfold.ingest.conversations.values import as_list, as_object, as_text, objects_in
+from factfold.ingest.conversations.transcript import has_speech
+from factfold.ingest.conversations.values import as_list, as_object, as_text, objects_in, value_at
 
 _KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "chain": "app"}
 
@@ -35,6 +36,9 @@ def _read_span(run: dict[str, Any]) -> Span:
     )
     # A completion model's run has a list of `prompts`.
     span.read(as_list(inputs.get("prompts")) or inputs, run.get("outputs"))
+    if span.kind == "model" and not has_speech(span.outputs):
+        text = value_at(run.get("outputs"), "generations.0.0.text")
+        span.read(None, text)
     if span.kind == "tool":
         # LangChain may log all the arguments as one text, under `input`.
         is_packed = inputs.keys() == {"input"} and str(inputs["input"]).startswith("{")

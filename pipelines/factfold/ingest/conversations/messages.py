@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from factfold.ingest.conversations.memory import memory_in, without_memory
-from factfold.ingest.conversations.transcript import UNKNOWN, Item
+from factfold.ingest.conversations.transcript import UNKNOWN, Item, has_speech
 from factfold.ingest.conversations.values import as_list, as_object, as_text, decoded, first_of
 from factfold.names import MEMORY_TAG
 
@@ -30,8 +30,9 @@ _CALL_KEYS = {"tool_calls", "function_call", "additional_kwargs"}
 _NOT_PLAIN = {*_CALL_KEYS, "tool_call_id"}
 _INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "system_instruction")
 # Where requests and responses keep their messages, in the order of the conversation.
-_REQUEST_KEYS = ("request", "body", "kwargs", "chat_history", "messages", "contents", "input", "message")
+_REQUEST_KEYS = ("messages", "request", "body", "kwargs", "contents", "input", "message")
 _RESPONSE_KEYS = ("response", "choices", "candidates", "generations", "output")
+_BARE_TEXT_KEYS = ("input", "response", "output")
 
 _REDACTED = "__REDACTED__"
 # Coding agents add these to the user's turn.
@@ -122,18 +123,27 @@ def instructions_in(request: dict[str, Any]) -> list[Item]:
 
 def read_wrapper(wrapper: dict[str, Any], has_request: bool = False) -> list[Item]:
     """The messages of a request, a response or both. Bare text after a request is the answer."""
-    items: list[Item] = []
-    for key in _REQUEST_KEYS:
-        if value := wrapper.get(key):
-            is_prompt = key == "input" and "model" in wrapper
-            items += read_messages(value, "user" if is_prompt else None)
-    for key in _RESPONSE_KEYS:
-        if value := wrapper.get(key):
-            items += read_messages(value, "assistant" if items or has_request else None)
+    items = read_messages(wrapper["chat_history"]) if "chat_history" in wrapper else []
+    is_prompt = "model" in wrapper or "chat_history" in wrapper
+    if not has_request:
+        items += _first_read(wrapper, _REQUEST_KEYS, "user" if is_prompt else None)
+    items += _first_read(wrapper, _RESPONSE_KEYS, "assistant" if items or has_request else None)
     # A Gemini candidate.
     if isinstance(content := wrapper.get("content"), dict):
         items += read_messages(content)
     return items
+
+
+def _first_read(wrapper: dict[str, Any], keys: tuple[str, ...], speaker: str | None) -> list[Item]:
+    """A record may hold the same messages under two names."""
+    memory: list[Item] = []
+    for key in keys:
+        if value := wrapper.get(key):
+            items = read_messages(value, speaker if key in _BARE_TEXT_KEYS else None)
+            if has_speech(items):
+                return memory + items
+            memory += items
+    return memory
 
 
 def _read_message(message: dict[str, Any], role: str) -> list[Item]:

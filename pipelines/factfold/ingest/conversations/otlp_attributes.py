@@ -82,6 +82,11 @@ def _nested(value: Any) -> Any:
         return [_nested(groups[key]) for key in sorted(groups, key=lambda key: (len(key), key))]
     if len(groups) == 1 and groups.keys() <= _WRAPPERS:
         return _nested(*groups.values())
+    if name := groups.pop("function_call_name", None):
+        groups["function_call"] = {
+            "name": name,
+            "arguments": groups.pop("function_call_arguments_json", None),
+        }
     return {key: inner if key == "arguments" else _nested(inner) for key, inner in groups.items()}
 
 

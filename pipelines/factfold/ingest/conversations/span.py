@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from factfold.ingest.conversations.mapping import Usual
 from factfold.ingest.conversations.memory import memory_in
 from factfold.ingest.conversations.messages import read_messages, read_text
-from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.transcript import Item, has_speech
 from factfold.ingest.conversations.values import as_list, as_object, decoded, first_of
 
 # An `app` span is the application's own code. An `aside` fetches or formats, and speaks for nobody.
@@ -70,10 +70,6 @@ class TraceFormat(NamedTuple):
     # The messages for a file with no spans, and for one whose spans hold no conversation.
     if_foreign: str
     if_silent: str
-
-
-def has_speech(items: list[Item]) -> bool:
-    return any(item.kind != "memory" for item in items)
 
 
 def _bare(value: Any, keys: tuple[str, ...], role: str) -> list[Item]:

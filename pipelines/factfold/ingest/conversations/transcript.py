@@ -53,3 +53,7 @@ class Unused(NamedTuple):
 
 class BadRecordError(Exception):
     """A record cannot be read. The message quotes nothing from it."""
+
+
+def has_speech(items: list[Item]) -> bool:
+    return any(item.kind != "memory" for item in items)
