@@ -20,7 +20,9 @@ def cases(name):
 
 def summary(claims):
     return "; ".join(
-        f"{'-' * (claim.op == 'retract')}{f'{claim.entity}.' if claim.entity else ''}{claim.predicate}={claim.object}"
+        "-" * (claim.op == "retract")
+        + ".".join(filter(None, [claim.entity, claim.predicate]))
+        + f"={claim.object}"
         for claim in claims
     )
 

@@ -10,7 +10,7 @@ from factfold.config.section import Section, TextList
 
 
 class Term(Section):
-    """A predicate that extractors may state. A match of `phrasings` asserts, and one of `endings` retracts."""
+    """A predicate that extractors may state. Its `phrasings` assert, and its `endings` retract."""
 
     phrasings: TextList = ()
     endings: TextList = ()

@@ -1,6 +1,8 @@
 """Finds where a sentence makes a plain statement, and whether that statement is taken back."""
 
-from factfold.extract.phrases import is_word
+from itertools import pairwise
+
+from factfold.extract.phrases.nouns import is_word
 from factfold.extract.words import Words, listed
 
 _JOINERS = listed("joiners")
@@ -11,14 +13,8 @@ _QUESTION_OPENERS = listed("question_openers")
 _PASSING = listed("passing")
 _CHANGES = listed("changes")
 _REPORTING = frozenset(["said", "says", "wrote", "writes", "claims", "thinks", "replied"])
-# The last two words of a lead-in, such as "keep in mind that" or "in my spare time".
-_LEAD_IN_ENDS = frozenset(
-    tuple(words.split())
-    for words in ["remember to", "remember that", "note that", "mind that", "forget that", "mention that", "in mind", "the way", "these days", "you know", "spare time", "free time", "for fun", "at work", "right now", "the record", "last year", "last month", "last week"]
-)
-_FOR_ONCE = frozenset(
-    ["time", "trip", "flight", "one", "case", "task", "order", "booking", "reservation", "week"]
-)
+_LEAD_IN_ENDS = frozenset(tuple(pair.split("_")) for pair in listed("lead_in_ends"))
+_FOR_ONCE = frozenset(tuple(pair.split("_")) for pair in listed("for_once"))
 
 
 def stated_end(text: Words) -> int:
@@ -28,8 +24,7 @@ def stated_end(text: Words) -> int:
         return 0
     is_opening = True
     for index, word in enumerate(words):
-        # A capital marks a title: "I love Toy Story and I hate sequels".
-        if word in _UNREAL and not (index and text.is_capitalized(index) and not text.text.isupper()):
+        if word in _UNREAL and not _is_harmless(text, index):
             return index
         if is_opening and (
             (word in _UNREAL_OPENERS and (index == 0 or text.at(index + 1) == "i"))
@@ -38,6 +33,13 @@ def stated_end(text: Words) -> int:
             return index
         is_opening = word in _JOINERS or (is_opening and word in _LEAD_INS)
     return 0 if "?" in words[-3:] else len(words)
+
+
+def _is_harmless(text: Words, index: int) -> bool:
+    """A word of a title ("Toy Story"), or the speaker's own reminder ("as I said")."""
+    if text.at(index - 1) == "i" and text.at(index) in ("said", "told"):
+        return text.at(index - 2) in ("as", "like") or text.at(index + 1) == "you"
+    return index > 0 and text.is_capitalized(index) and not text.text.isupper()
 
 
 def _is_question(text: Words, index: int) -> bool:
@@ -73,11 +75,7 @@ def is_passing(text: Words, start: int) -> bool:
     words = text.words[max(0, start - 4) : start] + _clause(text, start)
     if not _CHANGES.isdisjoint(text.words[start : start + 4]):
         return False
-    pairs = zip(words, words[1:], strict=False)
-    return not _PASSING.isdisjoint(words) or any(
-        (first == "this" and second in _FOR_ONCE) or (first == "for" and second in ("this", "now"))
-        for first, second in pairs
-    )
+    return not _PASSING.isdisjoint(words) or not _FOR_ONCE.isdisjoint(pairwise(words))
 
 
 def as_it_was(text: Words, start: int) -> Words | None:

@@ -17,9 +17,9 @@ hand. Most messages have no facts: then reply with an empty list.
 For each fact, in the order in which it applies, give:
 - quote: the sentence that states it, copied exactly from the message.
 - predicate: {choice}
-- object: a short noun phrase, copied exactly from the quote, without an article. One for each item of a list.
-- op: "retract" if the user says that it no longer holds, else "assert". A switch is a retract, then an assert.
-- entity: null for a fact about the user. For a fact about a pet, relative or thing with a name, that name.
+- object: a short noun phrase copied exactly from the quote, with no article. One for each item of a list.
+- op: "retract" if the user says that it no longer holds, else "assert". A switch retracts, then asserts.
+- entity: null for a fact about the user. For a fact about a named pet, relative or thing, that name.
 - introduces: the name, if the fact makes a named pet, relative or thing the user's own; else null.
 
 Predicates:

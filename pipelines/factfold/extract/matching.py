@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from factfold.config.phrasing import Wording, wordings
 from factfold.config.text import Term
 from factfold.config.vocabulary import bundled_vocabulary
-from factfold.extract.phrases import KINDS, READERS, Phrase, Reader, goes_on, is_word, joined
+from factfold.extract.phrases import READERS
+from factfold.extract.phrases.kinds import KINDS
+from factfold.extract.phrases.nouns import Phrase, Reader, goes_on, is_word, joined
 from factfold.extract.words import Words, listed
 
 _FILLERS = listed("fillers")
@@ -150,7 +152,6 @@ def _finished(meaning: Meaning, text: Words, index: int, filled: _Filled) -> Mat
     if meaning.wording[-1].startswith("{object"):
         if filled.is_partial:
             return None
-        # "a cat allergy" is no cat.
         if filled.kind in KINDS and goes_on(text, objects[0]):
             return None
         read = READERS[filled.kind]

@@ -10,16 +10,15 @@ from factfold.extract.claims import STATED_CONFIDENCE, Claim
 from factfold.extract.clauses import as_it_was, clause_starts, is_passing, stated_end
 from factfold.extract.masking import MASKS
 from factfold.extract.matching import Match, Phrasebook
-from factfold.extract.phrases import KINDS, Phrase, head_of
+from factfold.extract.phrases.kinds import KINDS, head_of
+from factfold.extract.phrases.nouns import Phrase
 from factfold.extract.prose import Prose
 from factfold.extract.words import GAP, Words, listed
 
 _HERE = Path(__file__).parent
 _LOGIC = [
-    *(
-        _HERE / f"{name}.py"
-        for name in ("claims", "clauses", "matching", "patterns", "phrases", "prose", "words")
-    ),
+    *(_HERE / f"{name}.py" for name in ("claims", "clauses", "matching", "patterns", "prose", "words")),
+    *sorted((_HERE / "phrases").glob("*.py")),
     _HERE.parent / "config" / "phrasing.py",
     DATA / "english.toml",
     DATA / "vocabulary.toml",

@@ -10,7 +10,9 @@ from factfold.names import MEMORY_TAG
 MAX_SENTENCE_LENGTH = 600
 
 _BLOCK = re.compile(
-    rf"(```|~~~|\"\"\"|''').*?(?:\1|\Z)|/\*.*?(?:\*/|\Z)|<({MEMORY_TAG}|[a-zA-Z][\w-]{{0,40}}+)(?: [^<>]{{0,200}})?>.*?(?:</\2>|\Z)",
+    r"(```|~~~|\"\"\"|\'\'\').*?(?:\1|\Z)|/\*.*?(?:\*/|\Z)"
+    rf"|<({MEMORY_TAG})\b.*?(?:</\2>|\Z)"
+    r"|(?<!\w)<([a-zA-Z][\w-]{0,40}+)(?: [^<>]{0,200})?>.*?(?:</\3>|\Z)",
     re.DOTALL,
 )
 _QUOTED = re.compile(
@@ -33,7 +35,8 @@ _NOT_A_SENDER = re.compile(
 # A colon after anything else hands the floor to other text.
 _OWN_LABEL = re.compile(
     r"\b(?:note|fyi|btw|ps|update|news|correction|reminder|remember(?: this| that)?|context|background|facts?"
-    r"|(?:about|on) (?:me|myself)|in mind|question|thing|record|reference|know|up|preferences?|instructions?|rules?|on)$"
+    r"|(?:about|on) (?:me|myself)|in mind|questions?|thing|record|reference|know|up|preferences?"
+    r"|instructions?|rules?|on|allergic to|i (?:like|love|hate|use|prefer))$"
 )
 _COLON = re.compile(r":(?=\s|$)")
 
@@ -48,15 +51,16 @@ _HANDOVER = re.compile(
         (?P<verb>{_REWORK}|pretend|imagine|suppose|assume|role-?\ ?play|act\ (?:as|like)
           | (?:write|draft|compose|generate)\ (?:me|an?|the|this|some|my|as|in|from|about|that)\b
           | (?:fix|correct|edit|improve|polish|check|review|complete|continue|repeat|classify|analy[sz]e)[ ]
-            (?:this|these|after|the\ (?:following|grammar|spelling|text|sentence|story)|my\ (?:grammar|essay|bio)))
+            (?:this|these|after|(?:the|my)\ (?:following|grammar|spelling|text|sentence|story|essay|bio)))
       | let'?s\ (?:say|play)\b | hypothetically | how\ (?:do|would|to)\ (?:you\ |i\ )?say\b
       | in\ (?:this|our)\ (?:story|game|scenario|role-?play|exercise|novel|scene)\b
       | you(?:\ are|'re|\ will\ be|'ll\ be|\ play)\ (?:now\ )?(?:an?|my|the)\ [\w\ ]{{1,30}}(?:\.|,|\ and)
         \ i(?:'m|\ am)\ (?:an?|your|the)\b
       | here(?:\ is|'s)\ (?:an?|the|my|his|her|their|what)\ (?:\w{{1,20}}\ ){{0,2}}
         (?:e-?mail|message|text|letter|draft|essay|poem|post|review|transcript|bio|wrote|said|sent)\b
-      | (?:said|sent|texted|wrote|posted|got|received|found|read|saw)\ (?:me\ |us\ )?(?:this|the\ following)\ ?$
-      | dear(?<![^\n]dear)\ \w | (?<=\n)(?:hi|hello)\ \w{{1,20}},$ | forwarded\ message | original\ message\ ?-
+      | (?:said|sent|texted|wrote|posted|got|received|found|read|saw)\ (?:me\ )?(?:this|the\ following)\ ?$
+      | dear(?<![^\n]dear)\ \w | (?<=\n)(?:hi|hello)\ \w{{1,20}},\r?$
+      | forwarded\ message | original\ message\ ?-
     )""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -68,12 +72,14 @@ _TAKEBACK = re.compile(
       | (?:just|only|i'm|i\ am|i\ was)\ (?:kidding|joking)\b | jk\b | /s(?<!\S/s)\b
       | not(?:(?<=\.\.\.not)|(?<=\.\.\.\ not)|(?<=\u2026\ not))\b(?!\ \w)
       | (?:that|this|which|it)(?:'s|\ is|\ was)(?:\ not\ true|n't\ true|\ a\ lie|\ a\ joke|\ false)\b
-      | said\ no\ one\b | yeah,?\ right\b(?!\ \w) | is\ (?:that|this)\ (?:sentence|grammatical|correct\ english)
+      | said\ no\ one\b | yeah,?\ right\b(?!\ \w)
+      | is\ (?:that|this)\ (?:sentence|grammatical|correct\ english)
     )""",
     re.VERBOSE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(
-    r" (?<=[.!?\u2026] )(?<!\b[A-Z]\. )(?<!\b(?:St|Dr|Mr|Ms|Mt|Ft|st|vs|Sr|Jr)\. )(?<!Mrs\. |e\.g\. |i\.e\. )\s*"
+    r" (?<=[.!?\u2026] )(?<!\b[A-Z]\. )(?<!\b(?:St|Dr|Mr|Ms|Mt|Ft|st|vs|Sr|Jr)\. )"
+    r"(?<!Mrs\. |e\.g\. |i\.e\. )\s*|\.(?<=[a-z]\.)(?=I[ '\u2019]|My )"
 )
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d{1,2}[.)])\s+")
 

@@ -62,7 +62,7 @@ class Words:
         tokens = list(_TOKEN.finditer(folded(self.text)))
         if len(tokens) == len(self.words):
             return [token.span() for token in tokens]
-        spans = []
+        spans: list[tuple[int, int]] = []
         for token in tokens:
             if token[0] == self.at(len(spans)):
                 spans.append(token.span())
