@@ -25,10 +25,11 @@ SHAPES = ("conversations", "requests", "messages")
 TURNS = 5
 START = datetime(2026, 1, 1, tzinfo=UTC)
 FORMATS = ["csv", "pdf", "xlsx", "json"]
-WORDS = (
+SENTENCE = (
     "please send the quarterly report for our sales team and include last month so we can compare "
     "revenue by region before Friday because I need it in a meeting with finance about Q3 2026"
-).split()
+)
+WORDS = SENTENCE.split()
 CONFIG = """\
 as_of: latest
 sources:
