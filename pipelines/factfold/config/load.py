@@ -26,14 +26,14 @@ def load_config(path: Path | str, store: Path | str | None = None) -> Config:
         raise ConfigError(f"{path}: {_describe(error)}") from None
     folder = path.resolve().parent
     sources = {
-        name: source.model_copy(update={"path": tuple(_anchor(entry, folder) for entry in source.path)})
+        name: source.model_copy(update={"path": tuple(anchored(entry, folder) for entry in source.path)})
         for name, source in config.sources.items()
     }
     store = Path(store) if store else folder / config.store.expanduser()
     return config.model_copy(update={"sources": sources, "store": store.resolve()})
 
 
-def _anchor(entry: str, folder: Path) -> str:
+def anchored(entry: str, folder: Path) -> str:
     """An absolute glob. Brackets in the folder's name, or in a name that exists, are only text."""
     if entry.startswith("s3://"):
         return entry

@@ -1,0 +1,137 @@
+"""`factfold init`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from factfold.cli.options import DEFAULT_CONFIG, ConfigOption, StoreOption
+from factfold.cli.output import note, print_table, say
+from factfold.errors import ConfigError, FactfoldError
+
+if TYPE_CHECKING:
+    from factfold.propose.proposal import Proposal
+    from factfold.propose.sample import Sample
+
+
+def init(
+    logs: Annotated[list[str], typer.Argument(help="Files, folders or globs.", show_default=False)],
+    subject: Annotated[str | None, typer.Option(help="The field that says whose record it is.")] = None,
+    time: Annotated[
+        str | None, typer.Option(help="The field that says when, or a date for logs that have none.")
+    ] = None,
+    id_paths: Annotated[
+        list[str] | None, typer.Option("--id", help="The field that names an event. May be repeated.")
+    ] = None,
+    episode: Annotated[
+        list[str] | None, typer.Option(help="The field that names an episode. May be repeated.")
+    ] = None,
+    tenant: Annotated[str | None, typer.Option(help="The field that names the tenant.")] = None,
+    time_format: Annotated[str | None, typer.Option(help="How times are written, such as %d/%m/%Y.")] = None,
+    encoding: Annotated[str, typer.Option(help="The logs' text encoding.")] = "utf-8",
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing configuration.")] = False,
+) -> None:
+    """Look at logs and write a commented factfold.yaml for them."""
+    from pydantic import ValidationError
+
+    from factfold.config.load import anchored
+    from factfold.config.source import Source
+    from factfold.ingest.files import find_files
+    from factfold.propose.document import document
+    from factfold.propose.proposal import propose
+    from factfold.propose.sample import take_sample
+
+    target = config or DEFAULT_CONFIG
+    if os.path.lexists(target) and not force:
+        raise ConfigError(
+            f"{target} already exists. Pass --force to replace it, or --config to write another."
+        )
+    folder = target.resolve().parent
+    store_folder = Path(store).resolve() if store else folder / "factfold-store"
+    patterns = [anchored(entry, Path.cwd()) for entry in logs]
+    for entry, pattern in zip(logs, patterns, strict=True):
+        if not find_files([pattern]):
+            raise ConfigError(f"No file matches {entry}.")
+    try:
+        source = Source(path=tuple(patterns), encoding=encoding, time_format=time_format)
+    except ValidationError as error:
+        raise ConfigError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    single = {"subject": subject, "time": time, "tenant": tenant}
+    given = {role: [path] for role, path in single.items() if path} | {
+        "id": id_paths or [],
+        "episode": episode or [],
+    }
+    files = find_files(patterns, (str(store_folder), str(target.resolve())))
+    sample = take_sample(files, source, [path for paths in given.values() for path in paths])
+    proposal = propose(sample, source, given)
+    proposal.store = os.path.relpath(store_folder, folder)
+    for path, problem in sample.errors.items():
+        note(f"Warning: cannot read {path}: {problem}.")
+    facts = None if proposal.open_settings else _count_facts(proposal, sample)
+    folder.mkdir(parents=True, exist_ok=True)
+    target.write_text(document(proposal, [_from(folder, entry) for entry in logs]), encoding="utf-8")
+    _report(proposal, sample, facts, target)
+
+
+def _from(folder: Path, entry: str) -> str:
+    """The path as a configuration in `folder` must spell it. One that shares only the root stays absolute."""
+    if entry.startswith("s3://"):
+        return entry
+    path = os.path.normpath(Path.cwd() / Path(entry).expanduser())
+    is_near = Path(path).parts[:2] == folder.parts[:2]
+    return os.path.relpath(path, folder) if is_near else path
+
+
+def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | None:
+    from factfold.propose.trial import try_out
+
+    note(f"Trying the rules on {len(sample.texts):,} records...")
+    try:
+        trial = try_out(proposal, sample)
+    except FactfoldError as error:
+        note(f"Warning: a trial run stopped. {error}")
+        return None
+    proposal.as_of = "latest" if trial.is_old else "now"
+    for candidate in proposal.predicates:
+        candidate.facts = trial.facts[candidate.name]
+    return trial.facts
+
+
+def _report(proposal: "Proposal", sample: "Sample", facts: dict[str, int] | None, target: Path) -> None:
+    from factfold.propose.document import PLACEHOLDER
+
+    say(f"Format: {proposal.format}")
+    for role, paths in proposal.fields.items():
+        say(f"{role.capitalize()}: {', '.join(paths)}")
+    rows = {
+        each.name: {"from": each.path, "facts": each.facts, "values such as": ", ".join(each.examples)}
+        for each in proposal.predicates
+    }
+    for name, count in sorted((facts or {}).items()):
+        rows.setdefault(name, {"from": "(stated)", "facts": count, "values such as": None})
+    say()
+    if rows:
+        columns = ["predicate", "from", *["facts"] * (facts is not None), "values such as"]
+        print_table([{"predicate": name, **row} for name, row in rows.items()], columns)
+        say()
+    elif proposal.format == "events":
+        say("No field has just a few short values. Name the fields to vote on under `predicates`.")
+    if facts is not None and not sample.is_whole:
+        say(f"The counts are for a sample of {len(sample.texts):,} records. The whole logs will give others.")
+    if proposal.as_of == "latest":
+        say("These logs are old enough for facts to be stale today, so `as_of` is `latest`.")
+    command = (
+        "factfold run" if target == DEFAULT_CONFIG else f"factfold run --config {shlex.quote(str(target))}"
+    )
+    if not proposal.open_settings:
+        say(f"Wrote {target}. Look it over, then type: {command}")
+        return
+    say(f"Wrote {target}. Fill in what it marks {PLACEHOLDER}:")
+    for setting, advice in proposal.open_settings.items():
+        say(f"  {setting}: {advice}.")
+    flags = " and ".join(f"--{setting.replace('_', '-')}" for setting in proposal.open_settings)
+    say(f"Then type: {command}\nOr run `factfold init` again with --force and {flags}.")

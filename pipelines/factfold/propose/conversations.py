@@ -1,0 +1,70 @@
+"""What a conversation format's adapter finds in a sample, with no mapping."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from factfold.config.source import Constants, Source
+from factfold.config.text import Mask
+from factfold.errors import UnreadableFileError
+from factfold.ingest.batches import ParseOrder
+from factfold.ingest.conversations import chat, chatgpt
+from factfold.ingest.conversations.mapping import Mapping
+from factfold.ingest.conversations.rows import TRACE_FORMATS
+from factfold.ingest.conversations.traces import read_traces
+from factfold.ingest.conversations.transcript import Transcript, Unused
+from factfold.ingest.conversations.values import as_object
+from factfold.ingest.readers.reader import Reader
+
+_MAX_TRANSCRIPTS = 5000
+
+
+class Findings(NamedTuple):
+    # The roles that the format's usual fields fill.
+    roles: set[str]
+    # Each tool call as `{"tool": {name: arguments}}`, so that its paths are those of a rule.
+    calls: list[dict[str, Any]]
+
+
+def findings(source: Source, paths: list[str]) -> Findings:
+    found = _findings(source, paths)
+    if "subject" not in found.roles:
+        # Adapters pass over a trace that is nobody's.
+        found = _findings(source.model_copy(update={"constants": Constants(subject="anyone")}), paths)
+        found.roles.discard("subject")
+    return found
+
+
+def _findings(source: Source, paths: list[str]) -> Findings:
+    found = Findings(set(), [])
+    for mapping, transcript in islice(_transcripts(source, paths), _MAX_TRANSCRIPTS):
+        record = transcript.record
+        values = {
+            "subject": mapping.subject.read(record),
+            "episode": mapping.episode.read(record) or transcript.name,
+            "time": transcript.time or any(item.time for item in transcript.items),
+        }
+        found.roles.update(role for role, value in values.items() if value)
+        calls = (item for item in transcript.items if item.kind == "call")
+        found.calls.extend({"tool": {call.text: as_object(call.arguments)}} for call in calls)
+    return found
+
+
+def _transcripts(source: Source, paths: list[str]) -> Iterator[tuple[Mapping, Transcript]]:
+    reader = Reader(source)
+    order = ParseOrder(source, (), Mask(), ())
+    for path in paths:
+        results: Iterator[Transcript | Unused]
+        if adapter := TRACE_FORMATS.get(source.format):
+            mapping = Mapping(source, adapter.usual, ())
+            results = read_traces(adapter, order, 0, mapping, reader.texts(path), reader.texts)
+        elif source.format == "chatgpt":
+            mapping = Mapping(source, chatgpt.USUAL, ())
+            results = chatgpt.read_chatgpt(mapping, reader.texts(path))
+        else:
+            mapping = Mapping(source, chat.USUAL, ())
+            results = chat.read_chat(source, mapping, reader.texts(path))
+        # The trial run names such a file.
+        with suppress(UnreadableFileError):
+            yield from ((mapping, result) for result in results if isinstance(result, Transcript))
