@@ -1,8 +1,12 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from factfold.cli.app import main
+from tests.project import Printed, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -11,6 +15,7 @@ os.environ |= {
     "DAGSTER_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "LANGSMITH_TRACING": "false",
+    "FACTFOLD_EMBEDDINGS": "off",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
 
@@ -22,3 +27,24 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are absent; set FACTFOLD_TEST_DATA")
     return folder
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the `factfold` command in this process."""
+
+    def invoke(*arguments, status=0):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["factfold", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_info:
+            main()
+        result = Printed(*capsys.readouterr())
+        assert exit_info.value.code == status, result
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def project(tmp_path, cli):
+    return Project(tmp_path / "project", cli)

@@ -17,6 +17,18 @@ class UnreadableFileError(FactfoldError):
     """A whole log file cannot be read."""
 
 
+class NoSuchSubjectError(FactfoldError):
+    """A tenant has nothing of these subjects."""
+
+    def __init__(self, tenant: str, subjects: list[str]) -> None:
+        super().__init__(tenant, subjects)
+        self.tenant = tenant
+        self.subjects = subjects
+
+    def __str__(self) -> str:
+        return f"The tenant `{self.tenant}` has nothing of: {', '.join(self.subjects)}. Nothing was changed."
+
+
 class MissingExtraError(ConfigError):
     """A feature needs an optional dependency."""
 

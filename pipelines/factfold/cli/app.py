@@ -1,11 +1,29 @@
 """The `factfold` command."""
 
+import logging
 import sys
+from collections.abc import Callable
 
 import typer
 
+from factfold.cli import agents, evidence, init, privacy, published, running, versions
 from factfold.cli.output import note
 from factfold.errors import ConfigError, FactfoldError
+
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Build": [init.init, running.run, running.rebuild, running.drop],
+    "Look": [published.facts, evidence.explain, published.history, evidence.rejects],
+    "Versions": [versions.versions, published.diff, versions.rollback, versions.prune, versions.verify],
+    "Agents": [agents.search, agents.recall, agents.context, agents.graph, agents.mcp],
+    "People": [
+        privacy.export,
+        privacy.correct,
+        privacy.forget,
+        privacy.opt_out,
+        privacy.opt_in,
+        privacy.audit,
+    ],
+}
 
 app = typer.Typer(
     help="Turn what agents logged into an auditable table of facts. Start with `factfold demo`.",
@@ -13,11 +31,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
 
 
 def main() -> None:
+    log, notes = logging.getLogger("factfold"), _Notes()
+    log.setLevel(logging.INFO)
+    log.addHandler(notes)
     try:
         app()
     except (FactfoldError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(2 if isinstance(error, ConfigError) else 1)
+    finally:
+        log.removeHandler(notes)

@@ -4,11 +4,12 @@ import glob
 import os
 import stat
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import xxhash
+
+from factfold.storage import s3
 
 _CHUNK = 8 << 20
 
@@ -20,12 +21,13 @@ class LogFile(NamedTuple):
     stamp: str
 
 
-def find_files(patterns: Iterable[str], outside: Path | None = None) -> list[LogFile]:
+def find_files(patterns: Iterable[str], outside: tuple[str, ...] = ()) -> list[LogFile]:
     """The files that these globs match, with a matched folder's files, but none under `outside`."""
     found = {}
+    barred = tuple(f"{path}{os.sep}" for path in outside)
     for pattern in patterns:
-        for file in _local_files(pattern):
-            if not (outside and file.path.startswith(f"{outside}{os.sep}")):
+        for file in _s3_files(pattern) if pattern.startswith("s3://") else _local_files(pattern):
+            if not f"{file.path}{os.sep}".startswith(barred):
                 found[file.path] = file
     return sorted(found.values())
 
@@ -40,12 +42,16 @@ def _local_files(pattern: str) -> Iterable[LogFile]:
         if stat.S_ISDIR(status.st_mode) and not pattern.endswith("**"):
             yield from _local_files(f"{glob.escape(path)}{os.sep}**")
         elif stat.S_ISREG(status.st_mode):
-            yield LogFile(path, status.st_size, str(status.st_mtime_ns))
+            yield LogFile(path, status.st_size, f"{status.st_mtime_ns}:{status.st_ctime_ns}")
+
+
+def _s3_files(pattern: str) -> Iterable[LogFile]:
+    return (LogFile(*entry) for entry in s3.matching_objects(pattern))
 
 
 def open_file(path: str) -> pa.NativeFile:
     """The file's raw bytes, seekable."""
-    return pa.OSFile(path)
+    return s3.open_object(path) if path.startswith("s3://") else pa.OSFile(path)
 
 
 def new_digest() -> xxhash.xxh3_128:

@@ -1,6 +1,9 @@
 """DuckDB connections, set up the same way everywhere."""
 
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +11,12 @@ import duckdb
 import pyarrow as pa
 
 from factfold.bundled import SQL, sql
+from factfold.errors import StoreError
 
 Connection = duckdb.DuckDBPyConnection
 
 
-def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
+def connect(path: Path | None = None, *, read_only: bool = False, spill_to: Path | None = None) -> Connection:
     """A connection in UTC that downloads nothing and knows the macros in `sql/macros/`."""
     con = duckdb.connect(
         path or ":memory:",
@@ -25,12 +29,45 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
         },
     )
     con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-    if path is None:
-        # Otherwise an in-memory database spills into the working directory.
-        con.execute("set temp_directory = ''")
-    for file in sorted((SQL / "macros").glob("*.sql")):
-        con.execute(sql(f"macros/{file.stem}"))
+    # Left alone, an in-memory database would spill into the working directory.
+    con.execute(f"set temp_directory = {literal(spill_to / uuid.uuid4().hex if spill_to else '')}")
+    con.execute(macro_definitions(*_macro_files()))
     return con
+
+
+@contextmanager
+def session(
+    path: Path | None = None, *, read_only: bool = False, spill_to: Path | None = None
+) -> Iterator[Connection]:
+    """A connection that is closed afterwards, and whose faults of disk and memory are plain errors."""
+    try:
+        with connect(path, read_only=read_only, spill_to=spill_to) as con:
+            yield con
+    except duckdb.OutOfMemoryException as error:
+        raise StoreError(f"Out of memory or disk. Raise `memory_limit` or `shards`. {error}") from None
+    except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        if "lock" in str(error).split():
+            raise StoreError(f"Another program has {path} open. Close it, and run again.") from None
+        raise StoreError(f"Cannot use {path or 'the disk'}: {error}") from None
+
+
+@contextmanager
+def transaction(con: Connection) -> Iterator[None]:
+    """On an error, closing the connection rolls the work back."""
+    con.begin()
+    yield
+    con.commit()
+
+
+def macro_definitions(*names: str) -> str:
+    return "\n".join(sql(f"macros/{name}") for name in names)
+
+
+@cache
+def _macro_files() -> list[str]:
+    # A macro can only be defined after those that it uses.
+    first = ["values", "keys", "rules"]
+    return first + sorted({file.stem for file in (SQL / "macros").glob("*.sql")} - set(first))
 
 
 def set_variables(con: Connection, variables: Mapping[str, Any]) -> None:
@@ -62,7 +99,7 @@ def rows(con: Connection, query: str, parameters: Any = None) -> list[dict[str, 
 
 
 def arrow(con: Connection, query: str, parameters: Any = None) -> pa.Table:
-    return con.execute(query, parameters).to_arrow_table()
+    return con.sql(query, params=parameters).to_arrow_table()
 
 
 def literal(text: object) -> str:

@@ -14,6 +14,7 @@ from factfold.storage.manifest import Manifest, TableFile
 from factfold.storage.objects import Folder, Objects
 
 _MANIFEST_NAME = re.compile(r"versions/(\d+)\.json")
+_FILE_NAME = re.compile(r"tables/[a-z]+-(\d+)-[0-9a-f]{32}\.parquet")
 # A store whose versions are on S3 holds this file, with their address.
 REMOTE_POINTER = "published-to.txt"
 
@@ -21,8 +22,11 @@ REMOTE_POINTER = "published-to.txt"
 class VersionedTable:
     """Erasure and pruning delete files. A reader that meets FileNotFoundError asks for the manifest again."""
 
-    def __init__(self, location: Path | str) -> None:
+    def __init__(self, location: Path | str, *, follow_pointer: bool = True) -> None:
         self.location = str(location)
+        pointer = Path(location, REMOTE_POINTER).expanduser()
+        if follow_pointer and pointer.is_file():
+            self.location = pointer.read_text(encoding="utf-8").strip()
         self.objects = _objects_at(self.location)
 
     def versions(self) -> list[int]:
@@ -68,12 +72,14 @@ class VersionedTable:
         with self.open(manifest, name) as file:
             return pq.ParquetFile(file).read(columns)
 
-    def add_file(self, name: str, file: Path) -> TableFile:
-        """Move a Parquet file in. No reader sees it until a manifest names it."""
+    def add_file(self, name: str, file: Path, version: int = 0) -> TableFile:
+        """Move a Parquet file in, for that version. No reader sees it until a manifest names it."""
         with file.open("rb") as content:
             checksum = hashlib.file_digest(content, "sha256").hexdigest()
         added = TableFile(
-            f"tables/{name}-{uuid.uuid4().hex}.parquet", pq.read_metadata(file).num_rows, checksum
+            f"tables/{name}-{version:06}-{uuid.uuid4().hex}.parquet",
+            pq.read_metadata(file).num_rows,
+            checksum,
         )
         self.objects.move_in(added.path, file)
         return added
@@ -92,12 +98,20 @@ class VersionedTable:
             self.objects.delete(_manifest_name(version))
         self.sweep()
 
-    def sweep(self) -> None:
-        """Delete every file that no manifest names. Only the writer may call this."""
-        named = {file.path for manifest in self.manifests() for file in manifest.tables.values()}
-        drafts = [name for name in self.objects.names("versions") if name.endswith(".tmp")]
-        for name in (*self.objects.names("tables"), *drafts):
-            if name not in named:
+    def sweep(self, *, spare_next: bool = True) -> None:
+        """Delete the files that no manifest names.
+
+        On S3 another writer may be about to commit the next version, so its files are spared.
+        """
+        manifests = self.manifests()
+        named = {file.path for manifest in manifests for file in manifest.tables.values()}
+        newest = manifests[-1].version if manifests else 0
+        for name in self.objects.names("tables"):
+            match = _FILE_NAME.fullmatch(name)
+            if match and name not in named and not (spare_next and int(match[1]) > newest):
+                self.objects.delete(name)
+        for name in self.objects.names("versions"):
+            if name.endswith(".tmp"):
                 self.objects.delete(name)
 
     def _read_manifest(self, version: int) -> Manifest:
@@ -111,4 +125,8 @@ def _manifest_name(version: int) -> str:
 
 
 def _objects_at(location: str) -> Objects:
+    if location.startswith("s3://"):
+        from factfold.storage.s3 import Bucket
+
+        return Bucket(location)
     return Folder(Path(location).expanduser())

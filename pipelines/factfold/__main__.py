@@ -1,0 +1,3 @@
+from factfold.cli.app import main
+
+main()

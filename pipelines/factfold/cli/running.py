@@ -1,0 +1,144 @@
+"""Commands that build the table."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, configuration
+from factfold.cli.output import note, print_record
+from factfold.times import parse_instant
+
+AsOfOption = Annotated[
+    str | None, typer.Option("--as-of", help="The table's time. A date is the end of that UTC day.")
+]
+AcceptRejects = Annotated[bool, typer.Option("--accept-rejects", help="Publish despite many rejects.")]
+AcceptDeletes = Annotated[bool, typer.Option("--accept-deletes", help="Publish although most facts end.")]
+AllowOwed = Annotated[bool, typer.Option("--allow-owed-calls", help="Publish without some model replies.")]
+
+
+def run(
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    as_of: AsOfOption = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    accept_rejects: AcceptRejects = False,
+    accept_deletes: AcceptDeletes = False,
+    allow_owed_calls: AllowOwed = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Read the logs and count model calls; call and publish nothing.")
+    ] = False,
+    output: FormatOption = Format.table,
+) -> None:
+    """Read new logs, count the votes, check the result and publish it."""
+    from factfold import pipeline
+    from factfold.publish.checks import Consent
+
+    settings = configuration(config, store)
+    if scheduler:
+        settings = settings.model_copy(update={"scheduler": scheduler})
+    if as_of in ("now", "latest"):
+        settings, as_of = settings.model_copy(update={"as_of": as_of}), None
+    time = parse_instant(as_of) if as_of else None
+    if not dry_run:
+        report(
+            pipeline.run(settings, time, Consent(accept_rejects, accept_deletes, allow_owed_calls)), output
+        )
+        return
+    with pipeline.open_pipeline(settings) as steps:
+        steps.ingest()
+        owed = steps.extract(may_call=False)
+        calls = f"A run needs {owed.llm_owed:,} call(s) to a model, with about {owed.llm_owed_tokens:,} input tokens."
+        print_record(steps.summary(), output, f"{_reading(steps.summary())}\n{calls} Nothing was published.")
+
+
+def rebuild(
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    as_of: AsOfOption = None,
+    accept_rejects: AcceptRejects = False,
+    accept_deletes: AcceptDeletes = False,
+    allow_owed_calls: AllowOwed = False,
+    output: FormatOption = Format.table,
+) -> None:
+    """Derive everything again from the stored evidence, by default at the last version's time."""
+    from factfold.pipeline import open_pipeline
+    from factfold.publish.checks import Consent
+
+    time = parse_instant(as_of) if as_of else None
+    consent = Consent(accept_rejects, accept_deletes, allow_owed_calls)
+    with open_pipeline(configuration(config, store), consent, create=False) as steps:
+        steps.discard_derived()
+        summary = steps.finish(time or steps.published_as_of())
+    report(summary, output)
+
+
+def drop(
+    source: Annotated[str, typer.Option(help="The source's name, now or in the past.")],
+    file: Annotated[str | None, typer.Option(help="Only this file of it.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let the next run read dropped files again.")] = False,
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Remove the evidence that came from a bad file or source."""
+    from factfold.ingest import ledger
+    from factfold.ingest.settle import settle
+    from factfold.pipeline import open_pipeline
+    from factfold.workers import Workers
+
+    paths = None
+    if file:
+        # As typed, or relative to the configuration, as paths in it are.
+        folders = (Path(), config.resolve().parent if config else Path())
+        paths = [file, *(os.path.normpath(folder.resolve() / file) for folder in folders)]
+    with open_pipeline(configuration(config, store), create=False) as steps:
+        with steps.warehouse.open() as con:
+            files = ledger.drop(con, source, paths, undo=undo)
+        settle(steps.warehouse, Workers())
+    text = (
+        f"The next `factfold run` reads {files:,} file(s) again."
+        if undo
+        else f"Dropped the evidence of {files:,} file(s). The next `factfold run` publishes the table without it.\n"
+        "A dropped file is read again only when it or its mapping changes, or after `drop --undo`."
+    )
+    print_record({"source": source, "files": files}, output, text)
+
+
+def report(summary: dict[str, Any], output: Format) -> None:
+    """Print a run's summary, and exit with 1 if it was blocked."""
+    print_record(summary, output, f"{_reading(summary)}\n{outcome(summary)}".strip())
+    for reason in summary["blocked"]:
+        note(f"Blocked: {reason}")
+    if summary["blocked"]:
+        raise typer.Exit(1)
+
+
+def outcome(summary: dict[str, Any]) -> str:
+    if summary["published"]:
+        return (
+            "Published version {version} as of {as_of:%Y-%m-%d %H:%M} UTC: {facts:,} facts "
+            "({added:,} added, {updated:,} updated, {deleted:,} deleted).".format_map(summary)
+        )
+    why = "Nothing was published" if summary["blocked"] else "Nothing has changed"
+    return f"{why}. Version {summary['version']} stays current." if summary["version"] else f"{why}."
+
+
+def _reading(summary: dict[str, Any]) -> str:
+    if not summary["files_read"]:
+        return "No new log was read."
+    labels = {
+        "duplicates": "duplicates",
+        "conflicts": "ids with conflicting records",
+        "skipped": "skipped for having no subject",
+        "rejected": "rejected",
+        "erased": "kept out by an erasure",
+        "llm_calls": "model calls",
+        "llm_ungrounded": "ungrounded claims",
+    }
+    rest = "".join(f", {summary[name]:,} {label}" for name, label in labels.items() if summary[name])
+    return (
+        "Read {events_read:,} events from {files_read:,} file(s): {events_new:,} new".format_map(summary)
+        + f"{rest}."
+    )

@@ -1,0 +1,52 @@
+"""Runs the rules in `sql/` over some events. Everything that it makes is temporary."""
+
+from factfold.storage.decisions import Decisions
+from factfold.storage.engine import Connection, define, materialize
+
+
+def choose_events(con: Connection, query: str) -> None:
+    """Count these events from the beginning, with no stored tallies."""
+    define(con, "evidence/counted_events")
+    con.execute(f"create or replace temp view round_events as {query}")
+    con.execute(
+        "create or replace temp table extended_subjects as select tenant, subject from events limit 0"
+    )
+
+
+def gather_evidence(con: Connection, decisions: Decisions) -> None:
+    """From `round_events` to `observations`, `statements` and `echoes`."""
+    materialize(con, "replay/subjects")
+    decisions.find_barred(con, "subjects")
+    define(con, "evidence/erased_predicates", "evidence/distinct_events")
+    materialize(con, "evidence/readings")
+    define(con, "evidence/observations", "evidence/utterances", "evidence/memory_lines")
+    materialize(con, "evidence/statements", "evidence/echoes")
+
+
+def count_votes(con: Connection) -> None:
+    """From the gathered evidence to `numbered_votes`, `counts` and `holdings`."""
+    materialize(
+        con,
+        "replay/carried_tallies",
+        "replay/topics",
+        "replay/spellings",
+        "replay/numbered_readings",
+        "replay/numbered_statements",
+        "replay/eras",
+        "replay/carried_entries",
+    )
+    define(con, "replay/sightings", "replay/votes", "replay/era_votes")
+    materialize(con, "replay/numbered_votes")
+    define(con, "replay/entries")
+    materialize(
+        con,
+        "replay/spans",
+        "replay/edges",
+        "replay/voted_intervals",
+        "replay/stated_intervals",
+        "replay/merged_intervals",
+        "replay/ballots",
+        "replay/round_tallies",
+        "replay/stated_counts",
+    )
+    define(con, "replay/counts", "replay/holdings")

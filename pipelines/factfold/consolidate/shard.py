@@ -1,0 +1,97 @@
+"""Consolidates one shard: votes again where the evidence changed, and returns all that the shard knows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+
+import pyarrow as pa
+
+from factfold.bundled import SQL, sql
+from factfold.config.settings import fingerprint
+from factfold.consolidate.replay import choose_events, count_votes, gather_evidence
+from factfold.consolidate.rules import use_rules
+from factfold.storage.decisions import Decisions
+from factfold.storage.engine import Connection, arrow, materialize, scalar, set_variables, transaction
+from factfold.storage.warehouse import STATE_TABLES, Warehouse, save_settings, setting
+
+
+@dataclass(frozen=True)
+class ShardResult:
+    standings: pa.Table
+    intervals: pa.Table
+    messages: pa.Table | None
+    subjects_voted: int
+
+
+def consolidate_shard(
+    warehouse: Warehouse, decisions: Decisions, as_of: datetime, with_messages: bool, shard: int
+) -> ShardResult:
+    with warehouse.open(shard) as con:
+        use_rules(con)
+        set_variables(con, {"as_of": as_of})
+        with transaction(con):
+            subjects_voted = _vote(con, decisions, as_of)
+        return ShardResult(
+            arrow(con, "from standings"),
+            arrow(con, "select * exclude (value) from intervals"),
+            publishable_messages(con, decisions) if with_messages else None,
+            subjects_voted,
+        )
+
+
+def publishable_messages(con: Connection, decisions: Decisions) -> pa.Table:
+    """The shard's messages that show no sensitive value."""
+    sensitive = scalar(con, "select list(predicate) from rules where is_sensitive") or []
+    choose_events(con, "from counted_events" + ("" if sensitive else " where kind in ('user', 'assistant')"))
+    find_revealing_messages(con, decisions, sensitive)
+    return arrow(con, sql("evidence/messages"))
+
+
+def find_revealing_messages(con: Connection, decisions: Decisions, predicates: Sequence[str]) -> None:
+    gather_evidence(con, decisions)
+    con.execute("set variable concealed = ?::varchar[]", [predicates])
+    materialize(con, "evidence/revealing_messages")
+
+
+def _vote(con: Connection, decisions: Decisions, as_of: datetime) -> int:
+    rules = [setting(con, "voting_rules"), _code_fingerprint()]
+    last = setting(con, "last_vote")
+    choose_events(con, "from counted_events")
+    if last and last["rules"] == rules:
+        set_variables(
+            con, {"voted_read_id": last["read_id"], "voted_as_of": datetime.fromisoformat(last["as_of"])}
+        )
+        materialize(
+            con, "increment/fresh_events", "increment/replayed_subjects", "increment/extended_subjects"
+        )
+        materialize(con, "increment/changed_events")
+        con.execute("create or replace temp view round_events as from changed_events")
+        con.execute("create temp view outdated as from replayed_subjects union from extended_subjects")
+    else:
+        con.execute("create temp view outdated as select tenant, subject from events limit 0")
+        for table in STATE_TABLES:
+            con.execute(f"delete from {table}")
+    gather_evidence(con, decisions)
+    subjects_voted = int(scalar(con, "select count(*) from subjects"))
+    if subjects_voted:
+        count_votes(con)
+        materialize(con, "state/stored_holdings")
+    for table in STATE_TABLES:
+        con.execute(
+            f"delete from {table} using outdated "
+            f"where {table}.tenant = outdated.tenant and {table}.subject = outdated.subject"
+        )
+        if subjects_voted:
+            con.execute(f"insert into {table} by name {sql(f'state/{table}')}")
+    con.execute("delete from stale_subjects")
+    vote = {"rules": rules, "read_id": setting(con, "settled_read_id", 0), "as_of": as_of.isoformat()}
+    save_settings(con, last_vote=vote)
+    return subjects_voted
+
+
+@cache
+def _code_fingerprint() -> str:
+    """A release that changes a rule's SQL counts every vote again."""
+    folders = ("macros", "evidence", "replay", "state")
+    return fingerprint([file.read_bytes() for name in folders for file in sorted((SQL / name).glob("*.sql"))])

@@ -1,0 +1,166 @@
+"""Decides which files to read, and from which line, by comparing them with the ledger."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from factfold.config.settings import Config, fingerprint
+from factfold.config.source import Source
+from factfold.ingest.files import LogFile, digest, new_digest
+
+Period = tuple[datetime, datetime]
+# Each rotated name is hashed against each overwritten file, so a mass rewrite is not searched.
+_MOST_ROTATIONS = 100
+
+
+@dataclass(frozen=True)
+class KnownFile:
+    """A row of `sql/load/known_files.sql`. The defaults describe a file of which nothing has been read."""
+
+    file_id: int
+    source: str
+    path: str
+    path_key: str
+    stamp: str
+    mapping: str
+    field_paths: list[str]
+    size: int = 0
+    digest: str = new_digest().hexdigest()
+    next_line: int = 1
+    is_replaced: bool = False
+    is_dropped: bool = False
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+    is_checked: bool = False
+
+
+@dataclass(frozen=True)
+class PlannedRead:
+    file: KnownFile
+    log: LogFile
+    first_line: int
+    # The same records under the same mapping: their rejects are no news.
+    is_repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a source's files are read now."""
+
+    source: str
+    mapping: str
+    field_paths: list[str]
+
+    @classmethod
+    def of(cls, config: Config, name: str) -> "Reading":
+        source = config.sources[name]
+        return cls(name, _mapping(config, source), list(config.field_paths(source)))
+
+    def is_ahead_of(self, file: KnownFile) -> bool:
+        return file.mapping != self.mapping or not set(self.field_paths) <= set(file.field_paths)
+
+
+@dataclass
+class SourcePlan:
+    reading: Reading
+    reads: list[PlannedRead]
+    # Ledger rows that change although nothing is read from them.
+    updates: list[KnownFile]
+    # Files that should be read again, but whose content is gone.
+    unreachable: list[KnownFile]
+
+
+def plan_source(
+    reading: Reading,
+    found: Sequence[LogFile],
+    known: Sequence[KnownFile],
+    file_ids: Iterator[int],
+    again: Period | None,
+) -> SourcePlan:
+    """With `again`, files that hold events of that period are read again too."""
+    matches, overwritten = _match(found, known)
+    plan = SourcePlan(reading, [], [], [])
+    for log in found:
+        old = matches.get(log.path)
+        key = path_key(log.path)
+        if old is None:
+            file = KnownFile(
+                next(file_ids), reading.source, log.path, key, log.stamp, reading.mapping, reading.field_paths
+            )
+            plan.reads.append(PlannedRead(file, log, 1))
+            continue
+        file = old if old.path_key == key else replace(old, path=log.path, path_key=key)
+        if file.is_replaced:
+            file = replace(file, is_replaced=False)
+        if read := _next_read(reading, file, log, again):
+            plan.reads.append(read)
+        elif file is not old or old.stamp != log.stamp:
+            plan.updates.append(replace(file, stamp=log.stamp))
+    present = {file.file_id for file in matches.values()}
+    plan.updates += [replace(file, is_replaced=True) for file in overwritten if file.file_id not in present]
+    plan.unreachable = [file for file in known if file.file_id not in present and reading.is_ahead_of(file)]
+    return plan
+
+
+def path_key(path: str) -> str:
+    return hashlib.sha256(path.encode(errors="surrogateescape")).hexdigest()[:32]
+
+
+def _mapping(config: Config, source: Source) -> str:
+    settings = source.model_dump(exclude={"path", "extract"}, exclude_defaults=True)
+    return fingerprint([settings, source.has_messages and config.mask.model_dump(exclude_defaults=True)])
+
+
+def _next_read(reading: Reading, file: KnownFile, log: LogFile, again: Period | None) -> PlannedRead | None:
+    has_grown = log.size > file.size
+    is_remapped = file.mapping != reading.mapping
+    if file.is_dropped:
+        has_changed = has_grown and log.stamp != file.stamp
+        return PlannedRead(file, log, 1) if has_changed or is_remapped else None
+    is_backfilled = bool(
+        again and file.first_at and file.last_at and file.first_at < again[1] and file.last_at >= again[0]
+    )
+    is_repeat = log.stamp == file.stamp and not is_remapped
+    if is_backfilled or reading.is_ahead_of(file):
+        return PlannedRead(file, log, 1, is_repeat)
+    return PlannedRead(file, log, file.next_line, is_repeat) if has_grown else None
+
+
+def _match(
+    found: Sequence[LogFile], known: Sequence[KnownFile]
+) -> tuple[dict[str, KnownFile], list[KnownFile]]:
+    """The known file that each path begins with, under its old name or a new one; and those overwritten."""
+    at_path = {file.path_key: file for file in known if not file.is_replaced}
+    matches, overwritten = {}, []
+    for log in found:
+        if file := at_path.get(path_key(log.path)):
+            if (log.size, log.stamp) == (file.size, file.stamp) or _prefix(log, file.size) == file.digest:
+                matches[log.path] = file
+            else:
+                overwritten.append(file)
+
+    in_place = {file.file_id for file in matches.values()}
+    missing = {(file.size, file.digest): file for file in known if file.size and file.file_id not in in_place}
+    sizes = {size for size, _ in missing}
+    for log in found:
+        if log.path in matches:
+            continue
+        rotated = {
+            file.size
+            for file in overwritten[:_MOST_ROTATIONS]
+            if log.path != file.path and log.path.startswith(file.path.rpartition(".")[0])
+        }
+        for size in sorted({log.size} & sizes | rotated, reverse=True):
+            if moved := missing.pop((size, _prefix(log, size)), None):
+                matches[log.path] = moved
+                break
+    return matches, overwritten
+
+
+def _prefix(log: LogFile, size: int) -> str:
+    """The digest of the file's first bytes, if it has them. Parsing will name a file that cannot be read."""
+    try:
+        return digest(log.path, size) if size <= log.size else ""
+    except OSError:
+        return ""

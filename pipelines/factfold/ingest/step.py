@@ -1,0 +1,194 @@
+"""The ingest step: every source's new records, into the warehouse."""
+
+import logging
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import count
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from factfold.config.settings import Config, fingerprint
+from factfold.errors import ConfigError
+from factfold.ingest import hints, ledger
+from factfold.ingest.batches import FileRead, ParseOrder
+from factfold.ingest.files import find_files
+from factfold.ingest.load import Parsed, load
+from factfold.ingest.plan import KnownFile, Period, PlannedRead, Reading, SourcePlan, plan_source
+from factfold.ingest.settle import settle
+from factfold.storage.admission import Admission
+from factfold.storage.engine import scalar
+from factfold.storage.warehouse import Warehouse, save_settings, setting
+from factfold.workers import Workers
+
+log = logging.getLogger("factfold")
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """`events_read` is the sum of the next five. In a conversation, each message and call is an event."""
+
+    events_read: int = 0
+    events_new: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    rejected: int = 0
+    erased: int = 0
+    conflicts: int = 0
+    files_read: int = 0
+    unreachable: int = 0
+
+
+def ingest(
+    config: Config, warehouse: Warehouse, admission: Admission, workers: Workers, again: Period | None
+) -> Ingested:
+    with warehouse.open() as con:
+        known = ledger.known_files(con)
+        read_ids = count(ledger.next_read_id(con))
+    file_ids = count(max((file.file_id for file in known), default=0) + 1)
+    by_source = defaultdict(list)
+    for file in known:
+        by_source[file.source].append(file)
+    _warn_of_departed(config, by_source)
+
+    plans, orders = [], {}
+    planned: dict[int, tuple[Reading, PlannedRead]] = {}
+    for name, source in config.sources.items():
+        found = find_files(source.path, warehouse.store.own_paths)
+        if not found and not by_source[name]:
+            log.warning("The source `%s` matches no file: %s", name, ", ".join(source.path))
+        plan = plan_source(Reading.of(config, name), found, by_source[name], file_ids, again)
+        plans.append(plan)
+        numbered = {next(read_ids): read for read in plan.reads}
+        planned |= {read_id: (plan.reading, read) for read_id, read in numbered.items()}
+        if numbered:
+            reads = (
+                FileRead(key, read.log.path, read.log.size, read.first_line) for key, read in numbered.items()
+            )
+            paths = tuple(file.path for file in found) if source.has_messages else ()
+            orders[name] = ParseOrder(source, config.field_paths(source), config.mask, tuple(reads), paths)
+
+    parsed = Parsed()
+    if orders:
+        megabytes = sum(read.log.size for _, read in planned.values()) / 1e6
+        log.info("Reading %d file(s), %.1f MB.", len(planned), megabytes)
+        parsed = load(warehouse, admission, orders, workers)
+        _check_fields(config, orders, plans, by_source, parsed)
+    with warehouse.open() as con:
+        ledger.record(con, [file for plan in plans for file in plan.updates], planned, parsed)
+    stored = settle(warehouse, workers)
+    return _report(planned, parsed, stored, _count_unreachable(warehouse, plans))
+
+
+def _warn_of_departed(config: Config, by_source: dict[str, list[KnownFile]]) -> None:
+    for name, files in by_source.items():
+        if name not in config.sources and not all(file.is_dropped for file in files):
+            log.warning(
+                "The source `%s` has left the configuration, so its evidence no longer counts. "
+                "`factfold drop --source %s` removes it.",
+                name,
+                name,
+            )
+
+
+def _check_fields(
+    config: Config,
+    orders: dict[str, ParseOrder],
+    plans: list[SourcePlan],
+    by_source: dict[str, list[KnownFile]],
+    parsed: Parsed,
+) -> None:
+    """On a mapping's first use, name each field that no record has. Without a subject or time, stop."""
+    read_well = {outcome.read_id for outcome in parsed.outcomes if outcome.records and not outcome.error}
+    unseen: dict[str, str] = {}
+    for plan in plans:
+        name = plan.reading.source
+        paths = (
+            [read.path for read in orders[name].reads if read.read_id in read_well] if name in orders else []
+        )
+        source = config.sources[name]
+        earlier = [file for file in by_source[name] if file.mapping == plan.reading.mapping and file.first_at]
+        if not paths:
+            continue
+        used = {path for file in earlier for path in file.field_paths}
+        wanted = {} if earlier else hints.mapped_paths(source)
+        wanted |= {
+            path: "rule" for path in plan.reading.field_paths if path not in used and path not in wanted
+        }
+        missing = {path: role for path, role in wanted.items() if (name, path) not in parsed.found_paths}
+        names = hints.field_names(source, paths) if missing else []
+        for path, role in missing.items():
+            message = hints.missing_field_message(name, path, names)
+            if role == "rule":
+                unseen.setdefault(path, message)
+            elif role in ("subject", "time"):
+                raise ConfigError(message)
+            else:
+                log.warning("%s", message)
+    # A rule's field need only be in one of the sources.
+    for path, message in unseen.items():
+        if not any(found == path for _, found in parsed.found_paths):
+            log.warning("%s", message)
+
+
+def _count_unreachable(warehouse: Warehouse, plans: list[SourcePlan]) -> int:
+    """The events that a changed mapping or a new field cannot reach. Said once for each such change."""
+    readings = fingerprint([vars(plan.reading) for plan in plans])
+    file_ids = [file.file_id for plan in plans for file in plan.unreachable]
+    with warehouse.open() as con:
+        if setting(con, "readings") == readings:
+            return 0
+        save_settings(con, readings=readings)
+        read_ids = scalar(
+            con, "select list(read_id) from reads where file_id in (from unnest(?))", [file_ids]
+        )
+    events = 0
+    for shard in warehouse.shards if read_ids else ():
+        with warehouse.open(shard) as con:
+            events += scalar(
+                con,
+                "select count(distinct event_key) from events where read_id in (from unnest(?))",
+                [read_ids],
+            )
+    if events:
+        log.warning(
+            "%d stored event(s) could not be read again with the new fields or mapping, because their "
+            "files are gone. They count as they were first read.",
+            events,
+        )
+    return events
+
+
+def _report(
+    planned: dict[int, tuple[Reading, PlannedRead]], parsed: Parsed, stored: Counter[str], unreachable: int
+) -> Ingested:
+    failed = {outcome.read_id for outcome in parsed.outcomes if outcome.error}
+    for outcome in parsed.outcomes:
+        path = planned[outcome.read_id][1].log.path
+        if outcome.error:
+            log.warning("Cannot read %s: %s", path, outcome.error)
+        elif outcome.is_unfinished:
+            log.warning("The last line of %s is unfinished. It will be read once the file grows.", path)
+    rejects = pa.concat_tables(parsed.rejects)
+    lines = rejects.filter(~pc.field("read_id").isin(pa.array(failed, pa.int32())))
+    for first in lines.slice(0, 1).to_pylist():
+        log.warning(
+            "%d record(s) rejected, such as line %d of %s: %s. `factfold rejects` lists them.",
+            lines.num_rows,
+            first["line"],
+            planned[first["read_id"]][1].log.path,
+            first["reason"].rstrip("."),
+        )
+    rejected = lines.num_rows + len(failed)
+    skipped = sum(outcome.skipped for outcome in parsed.outcomes if not outcome.error)
+    return Ingested(
+        events_read=stored["rows"] + skipped + rejected + parsed.counts["erased"],
+        events_new=stored["rows"] - stored["duplicates"],
+        duplicates=stored["duplicates"],
+        skipped=skipped,
+        rejected=rejected,
+        erased=parsed.counts["erased"],
+        conflicts=stored["conflicts"],
+        files_read=len(planned),
+        unreachable=unreachable,
+    )

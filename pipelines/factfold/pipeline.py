@@ -1,0 +1,194 @@
+"""The steps of a run, in order. The command line and Dagster both drive this one class."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from factfold.config.settings import Config
+from factfold.consolidate.rules import store_rules
+from factfold.errors import FactfoldError
+from factfold.extract.step import Extracted, extract
+from factfold.ingest import ledger
+from factfold.ingest.plan import Period
+from factfold.ingest.settle import settle
+from factfold.ingest.step import Ingested, ingest
+from factfold.privacy.erasure import finish_erasures
+from factfold.privacy.retention import expire_messages, expire_versions
+from factfold.privacy.sensitive import key_for, seal_the_past
+from factfold.publish.candidate import Candidate, build_candidate
+from factfold.publish.checks import Consent, failed_checks
+from factfold.publish.commit import publish
+from factfold.publish.versions import publish_at
+from factfold.storage.admission import Admission
+from factfold.storage.decisions import Decisions
+from factfold.storage.engine import scalar, transaction
+from factfold.storage.manifest import Manifest
+from factfold.storage.rewriting import layout, rewrite_warehouse
+from factfold.storage.store import Store
+from factfold.storage.warehouse import Warehouse, save_settings, setting
+from factfold.times import parse_instant
+from factfold.workers import Workers, workers_at
+
+log = logging.getLogger("factfold")
+
+
+class Pipeline:
+    """One run, holding the store's lock. Get one from `open_pipeline`."""
+
+    def __init__(self, config: Config, store: Store, workers: Workers, consent: Consent) -> None:
+        self.config = config
+        self.store = store
+        self.warehouse = Warehouse(store, config.memory_limit)
+        self.decisions = Decisions.load(store)
+        sensitive = config.sensitive_predicates
+        paths = sorted({path for name in sensitive if (path := config.rules[name].path)})
+        self.admission = Admission(self.decisions, store.key_id is not None, sensitive, paths)
+        self.ingested = Ingested()
+        self.extracted: Extracted | None = None
+        self.candidate: Candidate | None = None
+        self.failures: dict[str, str] | None = None
+        self.published: Manifest | None = None
+        self._workers = workers
+        self._consent = consent
+
+    def ingest(self, again: Period | None = None) -> Ingested:
+        """Read every new record. With `again`, also the files that hold events of that period."""
+        self.ingested = ingest(self.config, self.warehouse, self.admission, self._workers, again)
+        return self.ingested
+
+    def extract(self, *, may_call: bool = True) -> Extracted:
+        self.extracted = extract(self.config, self.warehouse, may_call=may_call)
+        return self.extracted
+
+    def consolidate(self, as_of: datetime | None = None, *, never_earlier: bool = False) -> Candidate:
+        """`as_of` defaults to the configuration's. `never_earlier` keeps that from preceding the last version's."""
+        if as_of is None:
+            as_of = self.configured_as_of()
+            if never_earlier and (previous := self.store.table.latest()):
+                as_of = max(as_of, previous.as_of)
+        if self.extracted is None:
+            self.extract(may_call=False)
+        if self.config.retention.message_days is not None:
+            expire_messages(self.warehouse, self.admission, self.config.retention.message_days, as_of)
+        log.info("Counting votes as of %s.", f"{as_of:%Y-%m-%d %H:%M:%S} UTC")
+        self.candidate = build_candidate(self.config, self.warehouse, self.decisions, self._workers, as_of)
+        self.failures = None
+        return self.candidate
+
+    def check(self) -> dict[str, str]:
+        """Why the candidate must not be published, by the names in `publish.checks.CHECKS`."""
+        if self.failures is None:
+            candidate = self.candidate or self.consolidate()
+            self.failures = failed_checks(self.config, self.warehouse, candidate, self._owed, self._consent)
+            if "reject_rate" not in self.failures:
+                with self.warehouse.open() as con:
+                    ledger.mark_checked(con)
+        return self.failures
+
+    def publish(self) -> Manifest | None:
+        """The new version, or None if nothing changed. Raises if a check fails."""
+        candidate = self.candidate or self.consolidate()
+        if failures := self.check():
+            raise FactfoldError(" ".join(["Nothing was published.", *failures.values()]))
+        self.published = publish(self.config, self.store, candidate, self._owed)
+        if self.config.retention.version_days is not None:
+            expire_versions(self.store, self.config.retention.version_days)
+        return self.published
+
+    def finish(self, as_of: datetime | None = None) -> dict[str, Any]:
+        """Consolidate, check, and publish unless blocked. Returns the summary."""
+        self.consolidate(as_of)
+        if not self.check():
+            self.publish()
+        return self.summary()
+
+    def discard_derived(self) -> None:
+        """Make the next steps derive everything again from the stored events and the model's cached replies."""
+        rewrite_warehouse(self.warehouse, self.admission, self.config.shards)
+        for shard in self.warehouse.shards:
+            with self.warehouse.open(shard) as con, transaction(con):
+                con.execute("delete from extractions")
+                save_settings(con, last_vote=None)
+
+    def configured_as_of(self) -> datetime:
+        now = datetime.now(UTC)
+        if self.config.as_of != "latest":
+            return now if self.config.as_of == "now" else parse_instant(self.config.as_of)
+        newest = []
+        for shard in self.warehouse.shards:
+            with self.warehouse.open(shard) as con:
+                query = "select max(occurred_at) from events semi join sources using (source) where occurred_at <= ?"
+                newest.append(scalar(con, query, [now]))
+        found: datetime = max(filter(None, newest), default=now)
+        return found.astimezone(UTC)
+
+    def published_as_of(self) -> datetime | None:
+        previous = self.store.table.latest()
+        return previous.as_of if previous else None
+
+    def summary(self) -> dict[str, Any]:
+        current = self.published or self.store.table.latest()
+        changes = self.published.counts if self.published else {}
+        return {
+            "version": current.version if current else None,
+            "published": self.published is not None,
+            "as_of": current.as_of if current else None,
+            **asdict(self.ingested),
+            **asdict(self.extracted or Extracted()),
+            "subjects_voted": self.candidate.subjects_voted if self.candidate else 0,
+            "facts": current.tables["facts"].rows if current else 0,
+            **{name: changes.get(name, 0) for name in ("added", "updated", "deleted")},
+            "blocked": list((self.failures or {}).values()),
+        }
+
+    @property
+    def _owed(self) -> int:
+        return self.extracted.llm_owed if self.extracted else 0
+
+    def _prepare(self) -> None:
+        """Finish what a killed command left, and bring the store into line with the configuration."""
+        warehouse, config = self.warehouse, self.config
+        publish_at(self.store, config.publish_to)
+        self.store.table.latest()
+        warehouse.finish_rewrite()
+        stored = None
+        if warehouse.shards:
+            settle(warehouse, Workers())
+            with warehouse.open() as con:
+                stored = setting(con, "layout")
+        if stored != layout(warehouse, self.admission, config.shards):
+            rewrite_warehouse(warehouse, self.admission, config.shards)
+        for shard in warehouse.shards:
+            with warehouse.open(shard) as con, transaction(con):
+                store_rules(con, config)
+        seal_the_past(warehouse, self.decisions, config.sensitive_predicates)
+        finish_erasures(warehouse, self.admission)
+
+
+@contextmanager
+def open_pipeline(
+    config: Config, consent: Consent | None = None, *, create: bool = True
+) -> Iterator[Pipeline]:
+    """Waits for any other writer. A missing or wrong key stops it before anything is written."""
+    store = Store(config.store)
+    sealer = key_for(config)
+    if create:
+        store.create()
+    store.sealer()
+    with workers_at(config.scheduler) as workers, store.locked():
+        if sealer and not store.sealer():
+            store.adopt_key(sealer)
+        pipeline = Pipeline(config, store, workers, consent or Consent())
+        pipeline._prepare()
+        yield pipeline
+
+
+def run(config: Config, as_of: datetime | None = None, consent: Consent | None = None) -> dict[str, Any]:
+    """The main job: ingest, extract, consolidate, check, publish. The summary's `blocked` says what failed."""
+    with open_pipeline(config, consent) as pipeline:
+        pipeline.ingest()
+        pipeline.extract()
+        return pipeline.finish(as_of)

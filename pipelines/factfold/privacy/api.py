@@ -1,0 +1,30 @@
+"""Erasure as a Python call."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from factfold.config.load import load_config
+from factfold.names import DEFAULT_TENANT
+from factfold.pipeline import open_pipeline
+from factfold.privacy.forgetting import Receipt, Request, forget_in
+
+
+def forget(
+    subjects: str | int | Iterable[str | int],
+    *,
+    config: Path | str = "factfold.yaml",
+    store: Path | str | None = None,
+    tenant: str = DEFAULT_TENANT,
+    predicate: str | None = None,
+    episode: str | None = None,
+    opt_out: bool = False,
+    dry_run: bool = False,
+) -> Receipt:
+    """Erase subjects, or one predicate or episode of theirs, from the store and all its versions.
+
+    With `opt_out`, their future events are ignored too. Raises FactfoldError if a subject matches nothing.
+    """
+    names = [subjects] if isinstance(subjects, str | int) else list(subjects)
+    request = Request(names, tenant, predicate, episode, opt_out)
+    with open_pipeline(load_config(config, store), create=opt_out) as pipeline:
+        return forget_in(pipeline, request, confirmed=not dry_run)

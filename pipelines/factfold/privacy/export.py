@@ -1,0 +1,77 @@
+"""Everything that a store holds about one person."""
+
+import json
+from typing import Any
+
+from factfold.bundled import sql
+from factfold.errors import NoSuchSubjectError
+from factfold.evidence import Row, evidence_in, reading, shard_holding, with_files
+from factfold.serve.listing import published_rows
+from factfold.serve.values import trimmed
+from factfold.storage.engine import rows
+from factfold.storage.manifest import Manifest
+
+_EVIDENCE = {
+    "events": sql("explain/held_events"),
+    "observations": """
+        select predicate, spelling as object, episode_id as episode, occurred_at as time, read_id, line
+        from observations order by time, predicate, object""",
+    "statements": """
+        select entity, predicate, object, op, confidence, quote, episode, occurred_at as time, read_id, line
+        from utterances order by time, event_id, place, claim_no, predicate, object""",
+}
+
+
+def export(location: str, tenant: str, subject: str) -> dict[str, Any]:
+    tenant, subject = trimmed(tenant), trimmed(subject)
+    with reading(location) as (warehouse, decisions):
+        shard = shard_holding(warehouse, tenant, subject)
+        with evidence_in(warehouse, decisions, shard, "events", tenant=tenant, subject=subject) as con:
+            evidence = {name: rows(con, query) for name, query in _EVIDENCE.items()}
+        with_files(warehouse, *evidence.values())
+        versions = [
+            published_rows(location, version, "facts", tenant=tenant, subject=subject)
+            for version in warehouse.store.table.versions()
+        ]
+        manifest, history = published_rows(location, None, "history", tenant=tenant, subject=subject)
+        corrections = [
+            correction.opened(warehouse.store.sealer()).model_dump(exclude={"tenant", "subject", "is_sealed"})
+            for correction in decisions.corrections
+            if (correction.tenant, correction.subject) == (tenant, subject)
+        ]
+    facts = versions[-1][1].to_pylist()
+    earlier_facts = [fact for _, table in versions[:-1] for fact in table.to_pylist()]
+    if not (evidence["events"] or facts or earlier_facts or corrections):
+        raise NoSuchSubjectError(tenant, [subject])
+    for event in evidence["events"]:
+        event["fields"] = json.loads(event["fields"] or "{}")
+    ended = [interval for interval in history.to_pylist() if interval["valid_to"]]
+    return {
+        "tenant": tenant,
+        "subject": subject,
+        "version": manifest.version,
+        "as_of": manifest.as_of,
+        "sentences": [_sentence(manifest, row) for row in (*facts, *ended)],
+        "facts": facts,
+        "history": history.to_pylist(),
+        "corrections": corrections,
+        **evidence,
+        "earlier_versions": earlier_facts,
+    }
+
+
+def _sentence(manifest: Manifest, row: Row) -> str:
+    """Of a fact, or of an interval that has ended."""
+    owner = f"{row['subject']}'s {row['entity']}" if row["entity"] else row["subject"]
+    template = manifest.predicate(row["predicate"]).sentence or "{subject}'s {predicate} is {object}"
+    claim = template.format(subject=owner, object=row["object"], predicate=row["predicate"].replace("_", " "))
+    claim = claim.removesuffix(".")
+    if "basis" not in row:
+        return f"From {row['valid_from']:%Y-%m-%d} to {row['valid_to']:%Y-%m-%d}, but no longer: {claim}."
+    grounds = {
+        "voted": f"This was inferred from {row['evidence_count']:,} of {row['total_count']:,} episodes",
+        "stated": f"This was said outright, and shown in {row['evidence_count']:,} episode(s)",
+        "pinned": "This was set by a correction",
+    }[row["basis"]]
+    doubt = {"active": "", "contested": " The latest episodes disagree.", "stale": " It may be out of date."}
+    return f"{claim}. {grounds}, last on {row['last_supported_at']:%Y-%m-%d}.{doubt[row['status']]}"

@@ -1,0 +1,69 @@
+"""Seals what was published or decided before a predicate became sensitive."""
+
+from dataclasses import replace
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from factfold.bundled import sql
+from factfold.config.settings import Config
+from factfold.errors import ConfigError
+from factfold.privacy.messages import publishable_texts, still_publishable
+from factfold.publish.versions import rewrite_versions
+from factfold.sealing import KEY_VARIABLE, Sealer
+from factfold.storage.decisions import Decisions
+from factfold.storage.engine import arrow
+from factfold.storage.manifest import Manifest
+from factfold.storage.warehouse import Warehouse
+
+
+def key_for(config: Config) -> Sealer | None:
+    """The key that the configuration's sensitive predicates need, if it has any."""
+    if not config.sensitive_predicates:
+        return None
+    if sealer := Sealer.from_environment():
+        return sealer
+    raise ConfigError(
+        f"`{config.sensitive_predicates[0]}` is sensitive, so {KEY_VARIABLE} must hold the store's key. "
+        "For a new store, make one with `openssl rand -hex 32`, and keep it safe."
+    )
+
+
+def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[str]) -> None:
+    store = warehouse.store
+    corrections = [correction.sealed(store.sealer()) for correction in decisions.corrections]
+    if corrections != decisions.corrections:
+        decisions.corrections = corrections
+        decisions.save(store)
+    if not sensitive:
+        return
+
+    def in_the_clear(manifest: Manifest) -> list[str]:
+        return [name for name in sensitive if not manifest.predicate(name).sensitive]
+
+    def edit_table(texts: pa.Table, manifest: Manifest, name: str) -> pa.Table | None:
+        if not in_the_clear(manifest):
+            return None
+        rows = store.table.read(manifest, name)
+        if name == "messages":
+            return still_publishable(rows, texts)
+        return _sealed_rows(warehouse, rows, in_the_clear(manifest))
+
+    def edit_manifest(manifest: Manifest) -> Manifest:
+        sealed = {name: replace(manifest.predicate(name), sensitive=True) for name in sensitive}
+        return replace(manifest, predicates=manifest.predicates | sealed, key_id=store.key_id)
+
+    if any(in_the_clear(manifest) for manifest in store.table.manifests()):
+        rewrite_versions(store, partial(edit_table, publishable_texts(warehouse, decisions)), edit_manifest)
+    # A kill may have come between the last manifest and the deletion of the files in the clear.
+    store.table.sweep()
+
+
+def _sealed_rows(warehouse: Warehouse, rows: pa.Table, predicates: list[str]) -> pa.Table | None:
+    is_sensitive = pc.is_in(rows["predicate"], pa.array(predicates))
+    if not pc.any(is_sensitive).as_py():
+        return None
+    with warehouse.connect() as con:
+        con.register("published", rows.append_column("is_sensitive", is_sensitive))
+        return arrow(con, sql("privacy/sealed_rows")).cast(rows.schema)

@@ -1,0 +1,1 @@
+"""From the shards to a checked, published version."""

@@ -1,0 +1,87 @@
+"""The checks that stand before a publish. Their messages hold counts and file names, and no one's values."""
+
+from dataclasses import dataclass
+
+from factfold.bundled import sql
+from factfold.config.settings import Config
+from factfold.consolidate.rules import use_rules
+from factfold.publish.candidate import Candidate
+from factfold.publish.files import table_counts
+from factfold.storage.engine import rows, scalar
+from factfold.storage.warehouse import Warehouse
+
+CHECKS = {
+    "unique_keys": "No two facts share an id, or a single-valued ballot.",
+    "thresholds_hold": "Every fact's own counts meet its predicate's thresholds.",
+    "reject_rate": "No run has more rejects than allowed, unless they were repaired or accepted.",
+    "something_read": "The first version rests on at least one event.",
+    "no_owed_calls": "The model has answered for every message.",
+    "few_facts_ended": "The run does not end most of a large table's facts.",
+}
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What a person has allowed this run to get past."""
+
+    accept_rejects: bool = False
+    accept_deletes: bool = False
+    allow_owed_calls: bool = False
+
+
+def failed_checks(
+    config: Config, warehouse: Warehouse, candidate: Candidate, owed_calls: int, consent: Consent
+) -> dict[str, str]:
+    """Why the candidate must not be published, by the names in `CHECKS`."""
+    with warehouse.connect() as con:
+        use_rules(con, config)
+        con.register("facts", candidate.tables["facts"])
+        duplicates, unsupported = (
+            scalar(con, f"select count(*) from ({sql(f'checks/{name}')})")
+            for name in ("duplicate_facts", "unsupported_facts")
+        )
+    defect = "This is a defect: try `factfold rebuild`, and report it."
+    failures = {
+        "unique_keys": duplicates and f"{duplicates} fact(s) share a key. {defect}",
+        "thresholds_hold": unsupported and f"{unsupported} fact(s) miss their thresholds. {defect}",
+        "reject_rate": not consent.accept_rejects and _excess_rejects(config, warehouse),
+        "something_read": not candidate.previous and _nothing_read(config, warehouse),
+        "no_owed_calls": owed_calls
+        and not (consent.allow_owed_calls or config.llm.allow_owed_calls)
+        and f"{owed_calls} call(s) to the model are still owed. Run again, or pass --allow-owed-calls.",
+        "few_facts_ended": not consent.accept_deletes and _mass_ending(config, candidate),
+    }
+    return {name: failure for name, failure in failures.items() if failure}
+
+
+def _excess_rejects(config: Config, warehouse: Warehouse) -> str | None:
+    limits = config.checks.model_dump(include={"min_rejects", "max_reject_rate"})
+    with warehouse.open() as con:
+        for run in rows(con, sql("checks/excess_rejects"), limits):
+            return (
+                f"{run['rejected']:,} of {run['records']:,} new records were rejected, more than "
+                f"{config.checks.max_reject_rate:.4g} of them, and most in {run['worst_file']}. See "
+                "`factfold rejects`; then repair the file or the mapping, or pass --accept-rejects."
+            )
+    return None
+
+
+def _nothing_read(config: Config, warehouse: Warehouse) -> str | None:
+    for shard in warehouse.shards:
+        with warehouse.open(shard) as con:
+            if scalar(con, "select exists (from events semi join sources using (source))"):
+                return None
+    return (
+        f"No event could be read from {', '.join(f'`{name}`' for name in config.sources)}. "
+        "Check `path` and `fields`, and see `factfold rejects`."
+    )
+
+
+def _mass_ending(config: Config, candidate: Candidate) -> str | None:
+    before = candidate.previous.tables["facts"].rows if candidate.previous else 0
+    ended = table_counts(candidate.tables)["deleted"]
+    if before < config.checks.min_facts or ended <= before * config.checks.max_ended_share:
+        return None
+    return (
+        f"This run would end {ended:,} of the table's {before:,} facts. If it should, pass --accept-deletes."
+    )

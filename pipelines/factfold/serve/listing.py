@@ -1,0 +1,87 @@
+"""Rows of a published table, across tenants, for operators."""
+
+import logging
+from functools import reduce
+from operator import or_
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from factfold.errors import ConfigError, StoreError
+from factfold.sealing import KEY_VARIABLE, Sealer
+from factfold.serve.values import compared, trimmed
+from factfold.storage.manifest import Manifest
+from factfold.storage.table import VersionedTable
+
+log = logging.getLogger("factfold")
+
+
+def published_rows(
+    location: str, version: int | None, name: str, **equal_to: str | None
+) -> tuple[Manifest, pa.Table]:
+    """The rows whose columns have those values. Sensitive ones are unsealed or, without the key, left out."""
+    table = VersionedTable(location)
+    wanted = {column: trimmed(value) for column, value in equal_to.items() if value is not None}
+    manifest = table.manifest(version)
+    while True:
+        try:
+            with table.open(manifest, name) as file:
+                return manifest, _unsealed(manifest, _read(pq.ParquetFile(file), wanted))
+        except (OSError, pa.ArrowInvalid) as error:
+            # An erasure or a prune may have deleted the file since the manifest was read.
+            failed, manifest = manifest, table.manifest(version)
+            if manifest == failed:
+                raise StoreError(
+                    f"Cannot read version {failed.version}: {error}. Run `factfold verify`."
+                ) from None
+
+
+def with_value(manifest: Manifest, rows: pa.Table, value: str) -> pa.Table:
+    """The rows whose object is this value, compared as its predicate's votes are."""
+    objects = rows["object"].unique().to_pylist()
+    exact = [
+        name for name in rows["predicate"].unique().to_pylist() if manifest.predicate(name).case_sensitive
+    ]
+    is_exact = pc.field("predicate").isin(pa.array(exact, pa.string()))
+    matches = (
+        applies
+        & pc.field("object").isin(
+            pa.array([text for text in objects if compared(text, case) == compared(value, case)], pa.string())
+        )
+        for case, applies in ((True, is_exact), (False, ~is_exact))
+    )
+    return rows.filter(reduce(or_, matches))
+
+
+def _read(parquet: pq.ParquetFile, wanted: dict[str, str]) -> pa.Table:
+    groups = list(range(parquet.num_row_groups))
+    if "subject" in wanted:
+        position = parquet.schema.names.index("subject")
+        bounds = [parquet.metadata.row_group(group).column(position).statistics for group in groups]
+        groups = [
+            group
+            for group, bound in enumerate(bounds)
+            if not (bound and bound.has_min_max) or bound.min <= wanted["subject"] <= bound.max
+        ]
+    rows = parquet.read_row_groups(groups)
+    for column, value in wanted.items():
+        rows = rows.filter(pc.equal(rows[column], value))
+    return rows
+
+
+def _unsealed(manifest: Manifest, rows: pa.Table) -> pa.Table:
+    sensitive = [name for name, info in manifest.predicates.items() if info.sensitive]
+    is_sealed = pc.is_in(rows["predicate"], pa.array(sensitive, pa.string())).combine_chunks()
+    sealed = rows.filter(is_sealed)
+    if not sealed.num_rows:
+        return rows
+    sealer = Sealer.from_environment()
+    if sealer is None:
+        log.warning("%d sensitive row(s) are left out, since %s is not set.", sealed.num_rows, KEY_VARIABLE)
+        return rows.filter(pc.invert(is_sealed))
+    if sealer.key_id != manifest.key_id:
+        raise ConfigError(f"{KEY_VARIABLE} is not the key of this store.")
+    opened = map(sealer.unseal, *(sealed[column].to_pylist() for column in ("object", "tenant", "subject")))
+    objects = pc.replace_with_mask(rows["object"].combine_chunks(), is_sealed, pa.array(opened, pa.string()))
+    return rows.set_column(rows.schema.get_field_index("object"), "object", objects)

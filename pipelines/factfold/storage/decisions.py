@@ -1,0 +1,108 @@
+"""What people decided: erasures, opt-outs and corrections. No rebuild can derive these, so they stand apart."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Self
+
+import pyarrow as pa
+from pydantic import BaseModel, Field, ValidationError
+
+from factfold.errors import StoreError
+from factfold.schema import TIMESTAMP
+from factfold.sealing import Sealer
+from factfold.storage.engine import Connection, materialize, session, set_variables
+from factfold.storage.objects import Folder
+from factfold.storage.store import Store
+
+_FILE = "decisions/decisions.json"
+_ERASURES = pa.schema(
+    [
+        *((name, pa.string()) for name in ("subject_key", "predicate", "path", "episode_key")),
+        ("text_keys", pa.list_(pa.string())),
+        ("cutoff", TIMESTAMP),
+    ]
+)
+
+
+class Erasure(BaseModel):
+    """Of a subject, or of one predicate or episode of theirs. Every key is a `keyed_name`."""
+
+    subject_key: str
+    # Evidence up to this time is kept out. None keeps out all of it: an opt-out, or an episode.
+    cutoff: datetime | None
+    predicate: str | None = None
+    # The field that only this predicate reads.
+    path: str | None = None
+    episode_key: str | None = None
+    # The messages that show the predicate's values, or the ids of the facts that rested on the episode.
+    text_keys: list[str] = []
+    is_done: bool = False
+
+    @property
+    def is_opt_out(self) -> bool:
+        return self.cutoff is None and self.episode_key is None
+
+
+class Correction(BaseModel):
+    tenant: str
+    subject: str
+    predicate: str
+    entity: str | None
+    # None, in a removal, stands for every value. In a store with a key, it and `reason` are sealed.
+    object: str | None
+    is_pin: bool
+    reason: str | None
+    decided_at: datetime
+    is_sealed: bool = False
+
+    def sealed(self, sealer: Sealer | None) -> Self:
+        return self._through(sealer.seal, True) if sealer and not self.is_sealed else self
+
+    def opened(self, sealer: Sealer | None) -> Self:
+        return self._through(sealer.unseal, False) if sealer and self.is_sealed else self
+
+    def _through(self, cipher: Callable[[str, str, str], str], is_sealed: bool) -> Self:
+        texts = {"object": self.object, "reason": self.reason}
+        changed = {name: text and cipher(text, self.tenant, self.subject) for name, text in texts.items()}
+        return self.model_copy(update={**changed, "is_sealed": is_sealed})
+
+
+class AuditEntry(BaseModel):
+    at: datetime
+    action: str
+    subject_key: str
+    predicate: str | None = None
+
+
+class Decisions(BaseModel):
+    secret: str = Field(default_factory=lambda: secrets.token_hex(32))
+    erasures: list[Erasure] = []
+    corrections: list[Correction] = []
+    audit: list[AuditEntry] = []
+
+    @classmethod
+    def load(cls, store: Store) -> Self:
+        path = store.root / _FILE
+        try:
+            return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
+        except ValidationError:
+            raise StoreError(f"{path} is damaged. Restore it from a backup.") from None
+
+    def save(self, store: Store) -> None:
+        Folder(store.root).put(_FILE, self.model_dump_json(indent=1).encode(), replace=True)
+
+    def subject_keys(self, tenant: str, subjects: Sequence[str]) -> dict[str, str]:
+        query = "select name, keyed_name(?, ?, name, null) from unnest(?::varchar[]) as names (name)"
+        with session() as con:
+            return dict(con.execute(query, [self.secret, tenant, list(subjects)]).fetchall())
+
+    def find_barred(self, con: Connection, relation: str) -> None:
+        """Make the table `barred`: the erasures that concern a subject of that relation."""
+        set_variables(con, {"secret": self.secret})
+        con.register("erasures", pa.Table.from_pylist([dict(entry) for entry in self.erasures], _ERASURES))
+        con.execute(
+            f"create or replace temp view people as select distinct tenant, subject from {relation} "
+            f"where {bool(self.erasures)}"
+        )
+        materialize(con, "load/barred")

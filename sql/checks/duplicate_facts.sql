@@ -1,0 +1,14 @@
+-- Facts that share an id, or a single-valued ballot.
+select fact_id
+from facts
+group by fact_id
+having count(*) > 1
+
+union all
+
+select min(facts.fact_id) as fact_id
+from facts
+inner join rules using (predicate)
+where not rules.is_many
+group by facts.tenant, facts.subject, facts.entity, facts.predicate
+having count(*) > 1

@@ -1,0 +1,7 @@
+select
+    tenant,
+    subject,
+    predicate,
+    cutoff
+from barred
+where predicate is not null

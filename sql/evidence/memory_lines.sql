@@ -1,0 +1,43 @@
+-- Each value that injected memory gave an episode, and whether the user also said it there.
+with lines as (
+    select distinct
+        tenant,
+        subject,
+        episode,
+        message_key,
+        json_extract_string(fields, '$.predicate') as predicate,
+        json_extract_string(fields, '$.object') as object
+    from distinct_events
+    where kind = 'memory'
+),
+
+wordings as (
+    select
+        lines.*,
+        rules.counts_memory_uses,
+        compared(
+            spelled(lines.object, rules.aliases, rules.is_case_sensitive), rules.is_case_sensitive
+        ) as value,
+        unnest(wordings_of(lines.object, rules.aliases, rules.is_case_sensitive)) as wording
+    from lines
+    inner join rules on lines.predicate = rules.predicate
+    where rules.path is not null
+)
+
+select
+    wordings.tenant,
+    wordings.subject,
+    wordings.episode,
+    wordings.message_key,
+    wordings.predicate,
+    wordings.value,
+    wordings.counts_memory_uses,
+    bool_or(mentions(opened(said.text, said.tenant, said.subject), wordings.wording)) as was_said
+from wordings
+left join distinct_events as said
+    on
+        wordings.tenant = said.tenant
+        and wordings.subject = said.subject
+        and wordings.episode = said.episode
+        and said.kind = 'user'
+group by all

@@ -1,0 +1,13 @@
+-- Every stored event of the chosen subject, in the clear.
+select
+    source,
+    kind,
+    event_id as id,
+    episode,
+    occurred_at as time,
+    fields,
+    opened(text, tenant, subject) as text,
+    read_id,
+    line
+from distinct_events
+order by occurred_at, event_id, place, read_id, line

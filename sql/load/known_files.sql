@@ -1,0 +1,10 @@
+-- The ledger's files, with the span of their events and whether their rejects have been dealt with.
+select
+    files.*,
+    min(reads.first_at) as first_at,
+    max(reads.last_at) as last_at,
+    bool_and(reads.is_checked) as is_checked
+from files
+inner join reads using (file_id)
+group by all
+order by files.file_id

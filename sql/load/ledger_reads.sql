@@ -1,0 +1,23 @@
+-- What a shard needs to know of the ledger.
+with newest as (
+    select
+        files.source,
+        arg_max(files.mapping, reads.read_id) as mapping,
+        arg_max(files.field_paths, reads.read_id) as field_paths
+    from reads
+    inner join files using (file_id)
+    where reads.kept_below is distinct from 0
+    group by files.source
+)
+
+select
+    reads.read_id,
+    reads.kept_below,
+    coalesce(reads.kept_below is distinct from 0 and (
+        files.is_replaced
+        or files.mapping != newest.mapping
+        or not list_has_all(files.field_paths, newest.field_paths)
+    ), false) as is_superseded
+from reads
+inner join files using (file_id)
+left join newest on files.source = newest.source

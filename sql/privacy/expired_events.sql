@@ -1,0 +1,13 @@
+-- `old_events` without the text of messages first seen before `expired_before`.
+with expired as (
+    select distinct
+        tenant,
+        subject,
+        message_key
+    from old_events
+    where kind in ('user', 'assistant') and occurred_at < getvariable('expired_before')
+)
+
+select old_events.* replace (case when expired.message_key is null then old_events.text end as text)
+from old_events
+left join expired using (tenant, subject, message_key)

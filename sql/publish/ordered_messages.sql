@@ -1,0 +1,12 @@
+-- Each subject's conversations in the order in which they began.
+select
+    tenant,
+    subject,
+    id,
+    episode,
+    time,
+    role,
+    text,
+    null::float[] as embedding
+from messages
+order by tenant, subject, min(time) over (partition by tenant, subject, episode), episode, time, place, id

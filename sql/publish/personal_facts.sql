@@ -1,0 +1,37 @@
+-- Each subject's facts at `as_of`: decayed, with a status, and with people's corrections.
+with aged as (
+    select
+        standings.*,
+        rules.decay_rate,
+        rules.review_below,
+        rules.calibration,
+        whole_days(standings.last_supported_at, getvariable('as_of')) as days
+    from standings
+    anti join overruled using (fact_id)
+    inner join rules on rules.predicate = rule_name(standings.predicate)
+)
+
+select
+    * exclude (strength, is_contested, recent_votes, review_below, calibration, days),
+    decayed(strength, decay_rate, days) as confidence,
+    fact_status(is_contested, confidence, review_below) as status,
+    evidence_count / total_count as support,
+    case
+        when basis = 'voted' then calibrated(calibration, evidence_count, total_count, days, recent_votes)
+    end as calibrated_confidence
+from aged
+
+union all by name
+
+select
+    * exclude (decided_at),
+    'pinned' as basis,
+    'active' as status,
+    1.0::double as confidence,
+    1.0::double as support,
+    0.0::double as decay_rate,
+    0 as evidence_count,
+    0 as total_count,
+    decided_at as first_supported_at,
+    decided_at as last_supported_at
+from pins

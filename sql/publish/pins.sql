@@ -1,0 +1,25 @@
+-- The pinned facts. A pin of a value that already held carries its interval on.
+select
+    pins.fact_id,
+    pins.tenant,
+    pins.subject,
+    pins.predicate,
+    pins.object,
+    pins.entity,
+    pins.decided_at,
+    coalesce(intervals.valid_from, pins.decided_at) as valid_from
+from ruled_corrections as pins
+anti join ruled_corrections as later
+    on
+        pins.tenant = later.tenant
+        and pins.subject = later.subject
+        and pins.predicate = later.predicate
+        and compared(pins.entity, false) is not distinct from compared(later.entity, false)
+        and later.covers_ballot
+        and pins.correction_no < later.correction_no
+left join overruled on pins.fact_id = overruled.fact_id and pins.decided_at = overruled.overruled_at
+left join intervals
+    on
+        overruled.fact_id = intervals.fact_id
+        and pins.decided_at between intervals.valid_from and coalesce(intervals.valid_to, 'infinity')
+where pins.is_pin

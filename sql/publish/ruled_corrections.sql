@@ -1,0 +1,28 @@
+-- People's corrections, under the present rules. They hold at every `as_of`.
+with spellings as (
+    select
+        corrections.*,
+        rules.is_many,
+        rules.is_sensitive,
+        rules.is_case_sensitive,
+        spelled(corrections.object, rules.aliases, rules.is_case_sensitive) as spelling
+    from corrections
+    inner join rules on rules.predicate = rule_name(corrections.predicate)
+)
+
+select
+    fact_id_of(is_sensitive, tenant, subject, entity, predicate, compared(spelling, is_case_sensitive))
+        as fact_id,
+    tenant,
+    subject,
+    predicate,
+    sealed_if(is_sensitive, spelling, tenant, subject) as object,
+    entity,
+    is_pin,
+    -- A pin of a single-valued predicate, and a removal that names no value, cover the whole ballot.
+    spelling is null or (is_pin and not is_many) as covers_ballot,
+    least(decided_at, getvariable('as_of')) as decided_at,
+    correction_no
+from spellings
+-- The newest word on a value stands.
+qualify row_number() over (partition by fact_id order by correction_no desc) = 1
