@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from factfold.config.settings import Config
 from factfold.consolidate.rules import store_rules
@@ -30,7 +30,10 @@ from factfold.storage.rewriting import layout, rewrite_warehouse
 from factfold.storage.store import Store
 from factfold.storage.warehouse import Warehouse, save_settings, setting
 from factfold.times import parse_instant
-from factfold.workers import Workers, workers_at
+from factfold.workers import Workers, client_at
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 log = logging.getLogger("factfold")
 
@@ -38,7 +41,7 @@ log = logging.getLogger("factfold")
 class Pipeline:
     """One run, holding the store's lock. Get one from `open_pipeline`."""
 
-    def __init__(self, config: Config, store: Store, workers: Workers, consent: Consent) -> None:
+    def __init__(self, config: Config, store: Store, client: "Client | None", consent: Consent) -> None:
         self.config = config
         self.store = store
         self.warehouse = Warehouse(store, config.memory_limit)
@@ -51,7 +54,7 @@ class Pipeline:
         self.candidate: Candidate | None = None
         self.failures: dict[str, str] | None = None
         self.published: Manifest | None = None
-        self._workers = workers
+        self._workers = Workers(client, self.warehouse.release)
         self._consent = consent
 
     def ingest(self, again: Period | None = None) -> Ingested:
@@ -178,12 +181,13 @@ def open_pipeline(
     if create:
         store.create()
     store.sealer()
-    with workers_at(config.scheduler) as workers, store.locked():
+    with client_at(config.scheduler) as client, store.locked():
         if sealer and not store.sealer():
             store.adopt_key(sealer)
-        pipeline = Pipeline(config, store, workers, consent or Consent())
-        pipeline._prepare()
-        yield pipeline
+        pipeline = Pipeline(config, store, client, consent or Consent())
+        with pipeline.warehouse.keeping_connections():
+            pipeline._prepare()
+            yield pipeline
 
 
 def run(config: Config, as_of: datetime | None = None, consent: Consent | None = None) -> dict[str, Any]:

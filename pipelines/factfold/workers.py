@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class Workers:
     client: "Client | None" = None
+    # Frees the files that this process has open, before another one needs them.
+    release: Callable[[], None] = lambda: None
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Dask runs a lost worker's task again, so every task must be safe to repeat."""
@@ -24,6 +26,7 @@ class Workers:
             return [function(item) for item in items]
         from distributed import KilledWorker
 
+        self.release()
         futures = self.client.map(function, list(items), pure=False)
         try:
             return [future.result() for future in futures]
@@ -36,9 +39,9 @@ class Workers:
 
 
 @contextmanager
-def workers_at(scheduler: str | None) -> Iterator[Workers]:
+def client_at(scheduler: str | None) -> Iterator["Client | None"]:
     if scheduler is None:
-        yield Workers()
+        yield None
         return
     try:
         from distributed import Client
@@ -53,4 +56,4 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=120)
         except TimeoutError:
             raise FactfoldError(f"The Dask scheduler at {scheduler} has no workers.") from None
-        yield Workers(client)
+        yield client

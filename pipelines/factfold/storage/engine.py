@@ -36,19 +36,29 @@ def connect(path: Path | None = None, *, read_only: bool = False, spill_to: Path
 
 
 @contextmanager
-def session(
-    path: Path | None = None, *, read_only: bool = False, spill_to: Path | None = None
-) -> Iterator[Connection]:
-    """A connection that is closed afterwards, and whose faults of disk and memory are plain errors."""
+def session(path: Path | None = None, *, read_only: bool = False) -> Iterator[Connection]:
+    with plain_errors(path), connect(path, read_only=read_only) as con:
+        yield con
+
+
+@contextmanager
+def plain_errors(path: Path | None) -> Iterator[None]:
+    """Faults of disk and memory, as messages that say what to do."""
     try:
-        with connect(path, read_only=read_only, spill_to=spill_to) as con:
-            yield con
+        yield
     except duckdb.OutOfMemoryException as error:
         raise StoreError(f"Out of memory or disk. Raise `memory_limit` or `shards`. {error}") from None
     except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
         if "lock" in str(error).split():
             raise StoreError(f"Another program has {path} open. Close it, and run again.") from None
         raise StoreError(f"Cannot use {path or 'the disk'}: {error}") from None
+
+
+def clear_temporaries(con: Connection) -> None:
+    """Leave the connection as it was opened."""
+    statements = con.execute(sql("schema/temporaries")).fetchall()
+    if statements:
+        con.execute(";".join(statement for (statement,) in statements))
 
 
 @contextmanager

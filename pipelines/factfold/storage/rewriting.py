@@ -5,15 +5,18 @@ from datetime import datetime
 
 from factfold.bundled import sql
 from factfold.storage.admission import Admission
-from factfold.storage.engine import Connection, materialize, set_variables
-from factfold.storage.warehouse import STATE_TABLES, Warehouse, hash_probe, save_settings, setting
+from factfold.storage.engine import Connection, materialize, scalar, set_variables
+from factfold.storage.warehouse import STATE_TABLES, Warehouse, save_settings, setting
 
 
 def layout(warehouse: Warehouse, admission: Admission, shards: int) -> dict[str, object]:
     """All that decides how rows are stored. When it differs from the warehouse's, that must be rewritten."""
+    with warehouse.connect() as con:
+        probe = scalar(con, "select hash('factfold', 'a text of some length', to_timestamp(1), null)")
     return {
         "shards": shards,
-        "hash": hash_probe(),
+        # Differs between DuckDB releases whose `hash` differs.
+        "hash": probe,
         "key_id": warehouse.store.key_id,
         "sensitive": [admission.sensitive_predicates, admission.sensitive_paths],
     }

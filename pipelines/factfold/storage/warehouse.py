@@ -3,16 +3,14 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from factfold.bundled import sql
 from factfold.errors import StoreError
 from factfold.storage.encryption import use_key
-from factfold.storage.engine import Connection, literal, macro_definitions, scalar, session, transaction
+from factfold.storage.engine import Connection, clear_temporaries, connect, literal, macro_definitions, plain_errors, transaction
 from factfold.storage.objects import sync
 from factfold.storage.store import Store
 
@@ -22,14 +20,21 @@ STATE_TABLES = ("tallies", "intervals", "standings", "stated_subjects")
 _VIEWS = ("distinct_events", "readings", "observations", "episodes")
 # The rest of `memory_limit` is for Python, Arrow and the buffers of the files being parsed.
 _ENGINE_SHARE = 0.55
+_IDLE_SHARE = 0.1
 
 
-@dataclass(frozen=True)
 class Warehouse:
     """Only the holder of the store's lock, or a worker acting for it, may open a shard."""
 
-    store: Store
-    memory_limit: int | None = None
+    def __init__(self, store: Store, memory_limit: int | None = None) -> None:
+        self.store = store
+        self._memory_limit = memory_limit
+        # By path. None, unless connections are being kept.
+        self._idle: dict[Path | None, Connection] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker opens its own connections."""
+        return Warehouse, (self.store, self._memory_limit)
 
     @property
     def folder(self) -> Path:
@@ -43,23 +48,53 @@ class Warehouse:
         return self.folder / f"shard-{shard}.duckdb"
 
     @contextmanager
+    def keeping_connections(self) -> Iterator[None]:
+        """Reuse the first shard's connection and one in memory: opening one takes longer than most steps."""
+        self._idle = {}
+        try:
+            yield
+        finally:
+            self.release()
+            self._idle = None
+
+    def release(self) -> None:
+        """Close the kept connections, so that another process may open the files, or they may be replaced."""
+        while self._idle:
+            path, con = self._idle.popitem()
+            with plain_errors(path):
+                con.close()
+
+    @contextmanager
     def connect(self, path: Path | None = None, *, read_only: bool = False) -> Iterator[Connection]:
         """A connection within the memory limit and with the store's key; in memory, without a path."""
-        sealer = self.store.sealer()
-        with session(path, read_only=read_only, spill_to=self.store.staging) as con:
-            if self.memory_limit:
-                con.execute(f"set memory_limit = '{int(self.memory_limit * _ENGINE_SHARE)}B'")
-            use_key(con, sealer)
+        with plain_errors(path), ExitStack() as closing:
+            con = self._idle.pop(path, None) if self._idle else None
+            if con:
+                closing.callback(con.close)
+            else:
+                is_read_only = read_only and self._idle is None
+                con = closing.enter_context(connect(path, read_only=is_read_only, spill_to=self.store.staging))
+                use_key(con, self.store.sealer())
+            self._limit_memory(con, _ENGINE_SHARE)
             yield con
+            if self._idle is not None and path in (None, self.path(0)):
+                clear_temporaries(con)
+                self._limit_memory(con, _IDLE_SHARE)
+                if self._idle.setdefault(path, con) is con:
+                    closing.pop_all()
 
     @contextmanager
     def open(self, shard: int = 0, *, read_only: bool = False) -> Iterator[Connection]:
         if not self.path(shard).exists():
             raise StoreError(f"{self.path(shard)} is missing. Run `factfold run`, or restore a backup.")
         with self.connect(self.path(shard), read_only=read_only) as con:
-            if (expected := setting(con, "shards")) != len(self.shards):
+            if shard == 0 and (expected := setting(con, "shards")) != len(self.shards):
                 raise StoreError(f"{self.folder} should hold {expected} shards. Restore it from a backup.")
             yield con
+
+    def _limit_memory(self, con: Connection, share: float) -> None:
+        if self._memory_limit:
+            con.execute(f"set memory_limit = '{int(self._memory_limit * share)}B'")
 
     def rewrite(self, shards: int, fill: Callable[[Connection, int], None]) -> None:
         """Replace every file at once by a new one, since DuckDB keeps deleted text in its free blocks.
@@ -68,11 +103,13 @@ class Warehouse:
         """
         draft = self.store.staging / "warehouse"
         draft.mkdir(mode=0o700)
+        self.release()
         for shard in self.shards:
             # Only a writer may fold in the log that a killed run left.
             if self.path(shard).with_suffix(".duckdb.wal").exists():
                 with self.open(shard) as con:
                     con.execute("checkpoint")
+        self.release()
         for shard in range(shards):
             path = draft / self.path(shard).name
             with self.connect(path) as con:
@@ -109,13 +146,6 @@ def save_settings(con: Connection, **settings: Any) -> None:
         "insert into settings select unnest(?), unnest(?)",
         [list(settings), [json.dumps(value) for value in settings.values()]],
     )
-
-
-@cache
-def hash_probe() -> int:
-    """Differs between DuckDB releases whose `hash` differs."""
-    with session() as con:
-        return int(scalar(con, "select hash('factfold', 'a text of some length', to_timestamp(1), null)"))
 
 
 def _create_schema(con: Connection, shard: int) -> None:
