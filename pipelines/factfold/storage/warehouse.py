@@ -10,7 +10,15 @@ from typing import Any
 from factfold.bundled import sql
 from factfold.errors import StoreError
 from factfold.storage.encryption import use_key
-from factfold.storage.engine import Connection, clear_temporaries, connect, literal, macro_definitions, plain_errors, transaction
+from factfold.storage.engine import (
+    Connection,
+    clear_temporaries,
+    connect,
+    literal,
+    macro_definitions,
+    plain_errors,
+    transaction,
+)
 from factfold.storage.objects import sync
 from factfold.storage.store import Store
 
@@ -73,7 +81,9 @@ class Warehouse:
                 closing.callback(con.close)
             else:
                 is_read_only = read_only and self._idle is None
-                con = closing.enter_context(connect(path, read_only=is_read_only, spill_to=self.store.staging))
+                con = closing.enter_context(
+                    connect(path, read_only=is_read_only, spill_to=self.store.staging)
+                )
                 use_key(con, self.store.sealer())
             self._limit_memory(con, _ENGINE_SHARE)
             yield con
