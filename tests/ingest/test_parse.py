@@ -2,8 +2,10 @@ import csv
 import gzip
 import io
 import json
+from collections import Counter
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from random import Random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -261,3 +263,27 @@ def test_a_conversation_is_counted_once_however_many_rows_it_gives(tmp_path):
     assert [(row["subject"], row["text"]) for row in result.events] == [("ana", "Hello"), ("ana", "Hi")]
     assert [(row["read_id"], row["line"]) for row in result.rejects] == [(0, 2), (0, 4), (1, 4)]
     assert [(end.records, end.skipped) for end in result.outcomes] == [(4, 1), (2, 1)]
+
+
+def test_a_damaged_file_never_stops_the_others(tmp_path):
+    random = Random(1)
+    originals = {
+        "csv": TABLE.encode(),
+        "jsonl": LINES.encode(),
+        "json": json.dumps(RECORDS, indent=1).encode(),
+        "gz": gzip.compress(TABLE.encode(), mtime=0),
+        "parquet": parquet_bytes(pa.Table.from_pylist(RECORDS)),
+    }
+    paths = []
+    for index in range(500):
+        kind = random.choice(list(originals))
+        content = bytearray(originals[kind])
+        for _ in range(random.randint(1, 4)):
+            start = random.randrange(len(content))
+            content[start : start + random.randint(0, 2)] = [random.choice(b'"\\\n\r,;[]{}\0\xff :9')]
+        paths.append(write(tmp_path / f"{index}.{kind}", bytes(content)))
+    result = parsed(*paths)
+    rows = Counter(column(result.events + result.rejects, "read_id"))
+    assert len(result.outcomes) == len(paths)
+    for outcome in result.outcomes:
+        assert outcome.error or outcome.records == outcome.skipped + rows[outcome.read_id]

@@ -140,3 +140,10 @@ def test_time_format_shuts_out_the_rival_order(tmp_path):
 def test_an_impossible_time_format_is_a_configuration_error(tmp_path):
     with pytest.raises(ConfigError, match="time_format"):
         read_times(tmp_path, ["1"], time_format="%Q")
+
+
+def test_the_hours_that_summer_time_skips_and_repeats(tmp_path):
+    assert read_times(tmp_path, ["2026-03-29 02:30", "2026-10-25 02:30"], timezone="Europe/Paris") == {
+        "2026-03-29 02:30": datetime(2026, 3, 29, 1, 30, tzinfo=UTC),
+        "2026-10-25 02:30": datetime(2026, 10, 25, 1, 30, tzinfo=UTC),
+    }

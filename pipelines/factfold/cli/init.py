@@ -89,7 +89,7 @@ def _from(folder: Path, entry: str) -> str:
 def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | None:
     from factfold.propose.trial import try_out
 
-    note(f"Trying the rules on {len(sample.texts):,} records...")
+    note(f"Trying the rules on {len(sample.texts):,} record(s).")
     try:
         trial = try_out(proposal, sample)
     except FactfoldError as error:
@@ -120,6 +120,8 @@ def _report(proposal: "Proposal", sample: "Sample", facts: dict[str, int] | None
         say()
     elif proposal.format == "events":
         say("No field has just a few short values. Name the fields to vote on under `predicates`.")
+    if facts is not None and not facts:
+        say("A trial run gave no facts. A habit needs 3 episodes of one subject that mostly agree.")
     if facts is not None and not sample.is_whole:
         say(f"The counts are for a sample of {len(sample.texts):,} records. The whole logs will give others.")
     if proposal.as_of == "latest":

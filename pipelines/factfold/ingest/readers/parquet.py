@@ -15,7 +15,8 @@ from factfold.ingest.readers.records import records
 from factfold.ingest.readers.stream import CHUNK_BYTES
 from factfold.storage.engine import Connection
 
-_MAX_ROWS = 65_536
+# A row group's size does not show how large its dictionary-encoded text becomes.
+_MAX_ROWS = 8192
 
 
 def read_parquet(con: Connection, file: pa.NativeFile, max_bytes: int) -> Iterator[pa.RecordBatch]:
