@@ -9,6 +9,8 @@ MAX_MESSAGE_LENGTH = 10_000
 # Ends the predicate whose objects are the names of another's: `has_pet_named`.
 NAMED = "_named"
 
+Op = Literal["assert", "retract"]
+
 
 class Claim(NamedTuple):
     """A text's claims are listed in the order in which they apply.
@@ -19,7 +21,7 @@ class Claim(NamedTuple):
 
     predicate: str
     object: str
-    op: Literal["assert", "retract"]
+    op: Op
     confidence: float
     quote: str
     entity: str | None = None

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Container
-from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from factfold.extract.claims import NAMED, STATED_CONFIDENCE, Claim
+from factfold.extract.claims import NAMED, STATED_CONFIDENCE, Claim, Op
 from factfold.extract.masking import MASKS
 
 _NEW_PREDICATE = re.compile(r"[a-z][a-z0-9_]{0,63}")
@@ -20,7 +19,7 @@ class _Proposal(BaseModel):
     quote: str
     predicate: str
     object: str
-    op: Literal["assert", "retract"] = "assert"
+    op: Op = "assert"
     entity: str | None = None
     introduces: str | None = None
 

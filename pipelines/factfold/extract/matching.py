@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple, get_args
 
 from factfold.config.phrasing import Wording, wordings
 from factfold.config.text import Term
 from factfold.config.vocabulary import bundled_vocabulary
+from factfold.extract.claims import Op
 from factfold.extract.phrases import READERS
 from factfold.extract.phrases.kinds import KINDS
 from factfold.extract.phrases.nouns import Phrase, Reader, goes_on, is_word, joined
@@ -15,9 +16,11 @@ from factfold.extract.words import Words, listed
 _FILLERS = listed("fillers")
 _VERBS = listed("verbs")
 # After "and", these begin what the speaker does next, not another item.
-_NEXT_VERBS = listed("task_verbs", "changes") | listed("main_verbs")
+_NEXT_VERBS = listed("task_verbs", "changes", "main_verbs")
 _UNLISTED = ("order", "request", "deed", "practice", "infinitive", "title")
 _MAX_SKIPPED = 5
+_NOT_SKIPPED = _VERBS - {"do"} | {"and", "but", "not", "i", "'s", "one", "part"}
+_PREPOSITIONS = listed("prepositions")
 _COMMON = listed("stops", "verbs", "prepositions", "determiners", "spoilers") | {",", "'s"}
 _KIND_CUES = {
     name: frozenset(entry.rpartition("_")[2] + plural for entry in entries for plural in ("", "s"))
@@ -29,7 +32,7 @@ class Meaning(NamedTuple):
     """What one wording states. Of two that take the same words, the higher rank wins."""
 
     predicate: str
-    op: Literal["assert", "retract"]
+    op: Op
     is_many: bool
     wording: Wording
     rank: tuple[int, int]
@@ -38,16 +41,16 @@ class Meaning(NamedTuple):
 class Match(NamedTuple):
     meaning: Meaning
     kind: str
-    objects: list[Phrase]
-    names: list[Phrase]
+    objects: Sequence[Phrase]
+    names: Sequence[Phrase]
     entity: Phrase | None
     end: int
 
 
 class _Filled(NamedTuple):
     kind: str = ""
-    objects: list[Phrase] = []  # noqa: RUF012
-    names: list[Phrase] = []  # noqa: RUF012
+    objects: Sequence[Phrase] = ()
+    names: Sequence[Phrase] = ()
     entity: Phrase | None = None
     is_partial: bool = False
 
@@ -57,7 +60,7 @@ class _Node:
     words: dict[str, "_Node"] = field(default_factory=dict)
     slots: dict[str, "_Node"] = field(default_factory=dict)
     meanings: list[Meaning] = field(default_factory=list)
-    # For the node after a slot: one of these words must be near, or the slot is not worth reading.
+    # For the node after a slot: one of these words must lie ahead, or the slot is not worth reading.
     cues: set[str] | None = field(default_factory=set)
 
 
@@ -68,12 +71,12 @@ class Phrasebook:
         for place, (predicate, term) in enumerate(terms.items()):
             # A user's own predicate wins a tie with a built-in one.
             precedence = -place if predicate in built_in else 1
-            for op, phrasings in (("assert", term.phrasings), ("retract", term.endings)):
+            for op in get_args(Op):
+                phrasings = term.phrasings if op == "assert" else term.endings
                 for wording in (found for phrasing in phrasings for found in wordings(phrasing)):
                     node, parts = self._add(wording)
                     rank = (sum(map(_weight, parts)), precedence)
-                    node.meanings.append(Meaning(predicate, op, term.values == "many", parts, rank))  # type: ignore[arg-type]
-
+                    node.meanings.append(Meaning(predicate, op, term.values == "many", parts, rank))
         self._openers = {*self._root.words}.union(*(node.cues or () for node in self._root.slots.values()))
 
     def _add(self, wording: Wording) -> tuple[_Node, Wording]:
@@ -107,8 +110,8 @@ class Phrasebook:
 def _cues(parts: Sequence[str]) -> frozenset[str]:
     """Words of which any match of these parts holds at least one. Empty if there are none to name."""
     for part in parts:
-        if kind := _KIND_CUES.get(part.strip("{}<>").removeprefix("object:")) if part[0] in "{<" else None:
-            return kind
+        if part[0] in "{<" and (kind := part.strip("{}<>").removeprefix("object:")) in _KIND_CUES:
+            return _KIND_CUES[kind]
     words = [part for part in parts if part[0] not in "{<"]
     return frozenset([max(words, key=lambda word: (word not in _COMMON, len(word)))] if words else [])
 
@@ -170,11 +173,7 @@ def _fillings(
 ) -> Iterator[tuple[int, _Filled]]:
     if slot == "<any>":
         for end in range(index + 1, index + _MAX_SKIPPED + 1):
-            if (
-                not is_word(word := text.at(end - 1))
-                or word in _VERBS - {"do"}
-                or word in ("and", "but", "not", "i", "'s")
-            ):
+            if not is_word(word := text.at(end - 1)) or word in _NOT_SKIPPED:
                 return
             yield end, filled
     elif slot[0] == "<":
@@ -218,6 +217,13 @@ def _items(text: Words, first: Phrase, read: Reader) -> list[Phrase]:
         index += text.at(index) == "also"
         item = read(text, index)
         if not item or text.at(index) in _NEXT_VERBS or text.at(item.end) in _VERBS | {"i", "we"}:
+            break
+        # In "books about art and history", the "and" may belong to the preposition.
+        if (
+            not _PREPOSITIONS.isdisjoint(text.words[slice(*items[-1])])
+            and item.end - item.start == 1
+            and not text.at(index).endswith("ing")
+        ):
             break
         items.append(item)
         is_closed = separator != ","

@@ -1,6 +1,5 @@
 """Phrases that may hold a verb: tastes, habits, titles and orders."""
 
-
 from factfold.extract.phrases.nouns import (
     FUNCTION_WORDS,
     MAX_WORDS,
@@ -24,6 +23,7 @@ _TASK_VERBS = listed("task_verbs")
 _PRACTICES = listed("practices")
 _ROUTINES = listed("routines")
 _ORDER_VERBS = listed("order_verbs")
+_NEEDS_OBJECT = frozenset(["go", "spend", "play", "listen", "work"])
 _PEP = listed("pep")
 _CLAUSE_BREAKS = frozenset(
     ["but", "because", "since", "so", "though", "although", "btw", "lol", "thanks", "i"]
@@ -38,14 +38,19 @@ def _extended(text: Words, start: int, end: int) -> Phrase | None:
         if further == following:
             return None if text.at(following) in _SPOILERS else Phrase(start, end)
         is_aside = word == "for" or text.at(further - 1) in _VAGUE or text.at(following) == "general"
+        if further - start > MAX_WORDS and word == "into":
+            return None
         if further - start > MAX_WORDS or is_aside:
             break
         end = further
+    # The participle of "flights leaving after noon".
+    if end - start > 1 and text.at(end - 1).endswith("ing") and text.at(end) in ("after", "before"):
+        return None
     # The adjective of "a safe, inviting place".
     if text.at(end - 2) in ("a", "an") and text.at(end) == "," and content_end(text, end + 1) > end + 2:
         return None
     is_unfinished = text.at(end) in _SPOILERS and text.at(end + 1) not in ("is", "days", "are")
-    return None if is_unfinished and text.at(end) not in ("myself", "each", "not") else Phrase(start, end)
+    return None if is_unfinished and text.at(end) not in ("each", "not") else Phrase(start, end)
 
 
 def _taste(text: Words, index: int) -> Phrase | None:
@@ -82,7 +87,7 @@ def _verb_phrase(text: Words, index: int) -> Phrase | None:
     phrase = _extended(text, index, end) if 0 < end - index <= MAX_WORDS else None
     if not phrase or (text.at(phrase.end - 1) in _VAGUE and text.at(phrase.end - 1) != "things"):
         return None
-    is_bare = phrase.end - index == 1 and text.at(index) in ("go", "spend", "play", "eat", "listen", "work")
+    is_bare = phrase.end - index == 1 and text.at(index).removesuffix("ing") in _NEEDS_OBJECT
     return None if is_bare else phrase
 
 

@@ -1,6 +1,5 @@
 """Phrases that end in a word of a known kind, such as a pet or a job."""
 
-
 from factfold.config.vocabulary import bundled_vocabulary
 from factfold.extract.phrases.nouns import (
     MAX_WORDS,

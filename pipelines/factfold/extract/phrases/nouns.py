@@ -82,8 +82,9 @@ def content_end(text: Words, start: int) -> int:
 
 def goes_on(text: Words, phrase: Phrase) -> bool:
     """ "A cat allergy" tells of no cat, though "my cat's bowl" does."""
-    is_owner = text.at(phrase.end) == "'s" and text.at(phrase.start - 1) in ("my", "our")
-    return content_end(text, phrase.start) > phrase.end and text.at(phrase.end) != "of" and not is_owner
+    if text.at(phrase.end) in ("'s", "'"):
+        return text.at(phrase.start - 1) not in ("my", "our")
+    return content_end(text, phrase.start) > phrase.end and text.at(phrase.end) != "of"
 
 
 def noun(text: Words, index: int) -> Phrase | None:

@@ -1,0 +1,65 @@
+import pytest
+
+CHATS = {"path": "*.jsonl", "format": "chat", "fields": {"subject": "user", "time": "time"}}
+LISBON = {"quote": "I live in Lisbon", "predicate": "lives_in", "object": "Lisbon"}
+INVENTED = {"quote": "I work at Acme", "predicate": "works_at", "object": "Acme"}
+
+
+def write_chats(project, *said):
+    records = [
+        {"user": user, "time": f"2026-01-{day:02}", "messages": [{"role": "user", "content": text}]}
+        for day, (user, text) in enumerate(said, start=1)
+    ]
+    project.write("chats.jsonl", records)
+
+
+@pytest.fixture
+def with_model(project, endpoint):
+    project.configure(
+        sources={"chats": CHATS | {"extract": "llm"}},
+        llm={"base_url": endpoint.url, "model": "m", "retries": 0},
+    )
+    endpoint.answer = lambda text: endpoint.completion(LISBON, INVENTED)
+    return project
+
+
+def test_two_users_mochis_never_meet(project):
+    project.configure(sources={"chats": CHATS | {"extract": "patterns"}})
+    write_chats(
+        project,
+        ("ana", "I have a cat named Mochi."),
+        ("ben", "Mochi is a dessert."),
+        ("ana", "mochi is a Tonkinese. Paris is a city."),
+    )
+    project.run()
+    assert set(project.facts("subject", "entity", "predicate", "object")) == {
+        ("ana", None, "has_pet", "cat"),
+        ("ana", None, "has_pet_named", "Mochi"),
+        ("ana", "Mochi", "is_a", "cat"),
+        ("ana", "Mochi", "is_a", "Tonkinese"),
+    }
+
+
+def test_the_model_sees_masked_text_once_and_a_rebuild_makes_no_call(with_model, endpoint):
+    write_chats(
+        with_model, *[(user, "I live in Lisbon. Use 4111 1111 1111 1111.") for user in ("ana", "ben")]
+    )
+    assert with_model.run()["llm_ungrounded"] == 1
+    table = with_model.table()
+    assert with_model.facts() == [("ana", "Lisbon"), ("ben", "Lisbon")]
+    with_model.command("rebuild", "--as-of", "2026-01-31")
+    with_model.run()
+    assert with_model.table() == table
+    (request,) = endpoint.requests
+    assert "Use [CARD]." in request["messages"][-1]["content"]
+
+
+def test_an_owed_call_blocks_the_publish_until_it_is_answered(with_model, endpoint):
+    write_chats(with_model, ("ana", "I live in Lisbon."))
+    working, endpoint.answer = endpoint.answer, lambda text: endpoint.completion(finish_reason="length")
+    assert "cut off" in with_model.command("run", status=1).err
+    assert not list(with_model.store.glob("versions/*.json"))
+    endpoint.answer = working
+    with_model.run()
+    assert with_model.facts() == [("ana", "Lisbon")]
+    assert len(endpoint.requests) == 2
