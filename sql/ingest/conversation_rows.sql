@@ -11,8 +11,8 @@ with trims as (
     from records
 )
 
-select  -- noqa: AM04
-    * replace (
+select
+    * replace (  -- noqa: AM04
         present(tenant) as tenant,
         present(subject) as subject,
         present(event_id) as event_id,

@@ -7,8 +7,8 @@ with statements as (
     from record_rows
 )
 
-select  -- noqa: AM04
-    * replace (
+select
+    * replace (  -- noqa: AM04
         'statement' as kind,
         json_object(
             'predicate', predicate,
