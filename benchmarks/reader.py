@@ -15,13 +15,13 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import duckdb
-import pyarrow.parquet as pq
 
 from factfold import FactStore
+from factfold.publish.files import write_table
 from factfold.schema import TABLES
 from factfold.serve.embedding import load_embedder
 from factfold.storage.manifest import Manifest
-from factfold.storage.table import VersionedTable
+from factfold.storage.store import Store
 
 AS_OF = datetime(2026, 1, 1, tzinfo=UTC)
 PREDICATES = ["chart_type", "export_format", "language", "lives_in", "tone"]
@@ -47,16 +47,14 @@ print(time.perf_counter() - start)
 
 def publish(folder: Path, count: int) -> str:
     """Returns the address of the fact table's file."""
-    table, draft, files = VersionedTable(folder), folder / "draft.parquet", {}
-    for name, schema in TABLES.items():
-        if name == "facts":
-            given = {"predicates": PREDICATES, "as_of": AS_OF, "count": count, "path": str(draft)}
-            duckdb.connect().execute(f"copy ({FACTS}) to $path (format parquet)", given)
-        else:
-            pq.write_table(schema.empty_table(), draft)
-        files[name] = table.add_file(name, draft)
-    table.commit(Manifest(1, AS_OF, AS_OF, "benchmark", files))
-    return table.objects.address(files["facts"].path)
+    store = Store(folder)
+    store.staging.mkdir()
+    tables = {name: schema.empty_table() for name, schema in TABLES.items()}
+    given = {"predicates": PREDICATES, "as_of": AS_OF, "count": count}
+    tables["facts"] = duckdb.connect().sql(FACTS, params=given).to_arrow_table().cast(TABLES["facts"])
+    files = {name: write_table(store, name, rows, 1) for name, rows in tables.items()}
+    store.table.commit(Manifest(1, AS_OF, AS_OF, "benchmark", files))
+    return store.table.objects.address(files["facts"].path)
 
 
 def timed(name: str, call: Callable[[str], object], subjects: Sequence[str]) -> float:

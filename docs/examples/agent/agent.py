@@ -14,11 +14,10 @@ from pathlib import Path
 from factfold import EpisodeLog, FactStore
 
 USER = "alice@example.com"
-REQUESTS = [
+FIRST_DAY = [
     "I live in Lisbon. Export the sales report as csv.",
     "Export the churn numbers as csv, please.",
     "Export the refunds as csv.",
-    "Export the Q3 numbers.",
 ]
 
 
@@ -56,17 +55,20 @@ def consolidate(folder: Path) -> None:
 
 def main(folder: Path) -> None:
     shutil.copy(Path(__file__).with_name("factfold.yaml"), folder)
-    start = datetime.now(UTC) - timedelta(days=len(REQUESTS) + 1)
+    start = datetime.now(UTC) - timedelta(days=1)
     log = EpisodeLog(folder / "logs")
     log.statement(USER, "tone", "brief", episode="sign-up form", time=start)
     consolidate(folder)
 
     # Opened once: it moves to each new version by itself.
     store = FactStore(folder / "store")
-    for day, request in enumerate(REQUESTS, start=1):
-        print(f"Day {day}")
-        converse(store, log, request, f"day-{day}", start + timedelta(days=day))
-        consolidate(folder)
+    print("Day 1")
+    for hour, request in enumerate(FIRST_DAY, start=1):
+        converse(store, log, request, f"chat-{hour}", start + timedelta(hours=hour))
+    consolidate(folder)
+
+    print("Day 2")
+    converse(store, log, "Export the Q3 numbers.", "chat-4", datetime.now(UTC))
     print("Recalled:", store.recall(USER, "churn", limit=1)[0].text)
 
 

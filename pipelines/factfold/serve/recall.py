@@ -83,7 +83,9 @@ def _similarities(index: _MessageIndex, query: str, model: str | None) -> Vector
     if (embedder := embedder_for_queries()) is None:
         return None
     if embedder.name != model or index.vectors is None:
-        say_words_alone(f"The messages were not embedded with {embedder.name}; the next run with it will.")
+        say_words_alone(
+            f"The messages were not embedded with {embedder.name}. Run with it and `embed_messages` on."
+        )
         return None
     similarities: Vectors = index.vectors @ embedder.embed([query])[0]
     return similarities

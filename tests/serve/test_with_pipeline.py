@@ -1,0 +1,48 @@
+"""The reader and EpisodeLog against the real pipeline."""
+
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from factfold import EpisodeLog, FactStore
+
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "agent"
+
+
+def test_the_example_agent_learns_a_habit_and_uses_it():
+    result = subprocess.run([sys.executable, EXAMPLE / "agent.py"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    before, last_day = result.stdout.split("Day 2")
+    assert "- export_format" not in before
+    assert "- lives_in: Lisbon (stated, 1 episode)" in last_day
+    assert "agent: Here it is as csv, which you chose in 3 of 3 episodes." in last_day
+    assert "Recalled: Export the churn numbers" in last_day
+
+
+def test_decaying_further_gives_what_a_later_run_gives(tmp_path):
+    config = tmp_path / "factfold.yaml"
+    config.write_bytes((EXAMPLE / "factfold.yaml").read_bytes())
+    log = EpisodeLog(tmp_path / "logs", tenant="acme")
+    for day, choice in enumerate(["csv", "pdf", "csv", "csv"], start=1):
+        log.event(17, {"action": "export", "format": choice}, time=f"2026-01-0{day}T18:00")
+    log.statement(17, "age", 3, entity="Mochi", confidence=0.6, time="2026-01-02T06:00")
+    log.message(17, "user", "I live in Oslo", time="2026-01-03T12:00")
+    later = "2026-03-25T09:00"
+    for as_of in ("2026-01-10T20:00", later):
+        command = [Path(sys.executable).with_name("factfold"), "run", "--config", config, "--as-of", as_of]
+        subprocess.run(command, check=True, capture_output=True)
+
+    decayed = FactStore(tmp_path / "store", "acme", version=1).facts(17, status=None, as_of=later)
+    published = FactStore(tmp_path / "store", "acme").facts(17, status=None)
+    assert [(each.entity, each.status) for each in published] == [
+        ("Mochi", "stale"),
+        (None, "active"),
+        (None, "active"),
+    ]
+    assert [asdict(each) for each in decayed] == [
+        asdict(each) | {"version": 1, "confidence": pytest.approx(each.confidence, rel=1e-12)}
+        for each in published
+    ]
