@@ -1,5 +1,7 @@
 """Messages a second through `factfold run`, and through the adapters alone, on seeded chat logs.
 
+Messages are not embedded: that is a far slower step, which follows ingest.
+
 python benchmarks/chat_ingest.py --messages 200000
 """
 
@@ -32,6 +34,7 @@ SENTENCE = (
 WORDS = SENTENCE.split()
 CONFIG = """\
 as_of: latest
+embed_messages: false
 sources:
   chats: {path: chats.jsonl, format: chat}
 predicates:
