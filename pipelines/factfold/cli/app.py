@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 import typer
 
-from factfold.cli import agents, aliases, demo, evidence, init, privacy, published, running, versions
+from factfold.cli import agents, aliases, demo, evidence, init, privacy, published, running, ui, versions
 from factfold.cli.output import note
 from factfold.errors import ConfigError, FactfoldError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop],
+    "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop, ui.ui],
     "Look": [published.facts, evidence.explain, published.history, evidence.rejects, aliases.aliases],
     "Versions": [versions.versions, published.diff, versions.rollback, versions.prune, versions.verify],
     "Agents": [agents.search, agents.recall, agents.context, agents.graph, agents.mcp],
