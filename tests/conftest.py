@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from factfold.cli.app import main
+from tests.endpoint import endpoint  # noqa: F401
 from tests.project import Printed, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -48,3 +49,8 @@ def cli(capsys, monkeypatch):
 @pytest.fixture
 def project(tmp_path, cli):
     return Project(tmp_path / "project", cli)
+
+
+@pytest.fixture
+def other_project(tmp_path, cli):
+    return Project(tmp_path / "other", cli)

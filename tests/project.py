@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from factfold.config.load import load_config
+from factfold.pipeline import open_pipeline
 from factfold.storage.table import VersionedTable
 
 EVENTS = {"path": "logs/*", "fields": {"subject": "user", "time": "time"}}
@@ -67,6 +68,9 @@ class Project:
     @property
     def config(self):
         return load_config(self.config_path)
+
+    def pipeline(self):
+        return open_pipeline(self.config)
 
     def configure(self, **settings):
         self._settings |= settings

@@ -34,8 +34,20 @@ linked as (
     where kept.entity is null or entities.introduced_at <= kept.occurred_at
 ),
 
-with_opposites as (
+-- Asserting a predicate retracts its opposite, and giving up a thing retracts the name that it was given.
+implied as (
     select * from linked
+    union all
+    select distinct ending.* replace (ending.predicate || '_named' as predicate, naming.introduces as object)
+    from linked as ending
+    inner join linked as naming
+        on
+            ending.tenant = naming.tenant
+            and ending.subject = naming.subject
+            and ending.predicate = naming.predicate
+            and compared(ending.object, false) = compared(naming.object, false)
+            and (ending.occurred_at, ending.place) >= (naming.occurred_at, naming.place)
+    where ending.op = 'retract' and naming.introduces is not null
     union all
     select linked.* replace (rules.opposite as predicate, 'retract' as op)
     from linked
@@ -45,11 +57,11 @@ with_opposites as (
 
 spellings as (
     select
-        with_opposites.*,
+        implied.*,
         coalesce(rules.is_case_sensitive, undeclared.is_case_sensitive) as is_case_sensitive,
-        spelled(with_opposites.object, rules.aliases, rules.is_case_sensitive) as spelling
-    from with_opposites
-    left join rules on with_opposites.predicate = rules.predicate
+        spelled(implied.object, rules.aliases, rules.is_case_sensitive) as spelling
+    from implied
+    left join rules on implied.predicate = rules.predicate
     inner join rules as undeclared on undeclared.predicate = ''
 )
 

@@ -11,6 +11,7 @@ with seen as (
         value,
         spelling
     from statements
+    where op = 'assert'
 )
 
 select

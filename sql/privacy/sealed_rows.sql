@@ -5,4 +5,3 @@ select
         sealed_if(is_sensitive, object, tenant, subject) as object
     )
 from published
-order by tenant, subject, predicate, object, entity nulls first

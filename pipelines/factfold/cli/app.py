@@ -1,18 +1,32 @@
 """The `factfold` command."""
 
+import io
 import logging
 import sys
 from collections.abc import Callable
 
 import typer
 
-from factfold.cli import agents, aliases, demo, evidence, init, privacy, published, running, ui, versions
+from factfold.cli import (
+    agents,
+    aliases,
+    demo,
+    evaluation,
+    evidence,
+    init,
+    privacy,
+    published,
+    running,
+    ui,
+    versions,
+)
 from factfold.cli.output import note
 from factfold.errors import ConfigError, FactfoldError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop, ui.ui],
     "Look": [published.facts, evidence.explain, published.history, evidence.rejects, aliases.aliases],
+    "Measure": [evaluation.backtest, evaluation.tune, evaluation.report],
     "Versions": [versions.versions, published.diff, versions.rollback, versions.prune, versions.verify],
     "Agents": [agents.search, agents.recall, agents.context, agents.graph, agents.mcp],
     "People": [
@@ -42,6 +56,9 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log, notes = logging.getLogger("factfold"), _Notes()
     log.setLevel(logging.INFO)
     log.addHandler(notes)

@@ -1,12 +1,16 @@
 """`defaults` and `predicates`, and the rule that they resolve to."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import Field
 
+from factfold.config.calibration import Calibration
 from factfold.config.section import Section, TextList
 from factfold.config.text import Term
+
+log = logging.getLogger("factfold")
 
 SUPPORT_BY_RISK = {"low": 0.50, "normal": 0.70, "high": 0.90}
 
@@ -31,7 +35,7 @@ class Predicate(Defaults):
     sensitive: bool = False
     core: bool = False
     cohort: bool = False
-    calibration: dict[str, float] = {}
+    calibration: Calibration | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,14 @@ class Rule:
     sentence: str | None
     opposite: str | None
 
+    @property
+    def ballot(self) -> str:
+        """The settings that a calibration depends on."""
+        return (
+            f"values {self.values}, window {self.window or 'all'}, "
+            f"min_support {self.min_support}, min_episodes {self.min_episodes}"
+        )
+
 
 def resolve_rule(name: str, own: Predicate | None, term: Term | None, defaults: Defaults) -> Rule:
     """The predicate's own settings win over the vocabulary's, and those over the defaults."""
@@ -71,9 +83,21 @@ def resolve_rule(name: str, own: Predicate | None, term: Term | None, defaults: 
         settings |= given
     if settings["window"] == "all":
         settings["window"] = None
+    calibration, settings["calibration"] = settings["calibration"], {}
     rule = Rule(name, **{key: settings[key] for key in Rule.__annotations__ if key != "predicate"})
     if problem := _contradiction(rule):
         raise ValueError(f"predicates.{name}: {problem}" if own else f"defaults: {problem}")
+    return _calibrated(rule, calibration) if calibration else rule
+
+
+def _calibrated(rule: Rule, calibration: Calibration) -> Rule:
+    if calibration.fitted_for == rule.ballot:
+        return replace(rule, calibration=calibration.coefficients)
+    log.warning(
+        "%s",
+        f"`{rule.predicate}` was calibrated for {calibration.fitted_for}, but now has {rule.ballot}. "
+        "Its `calibrated_confidence` is null until you run `factfold tune --keep-settings --write`.",
+    )
     return rule
 
 
@@ -84,6 +108,11 @@ def _contradiction(rule: Rule) -> str | None:
         return f"a `window` of {rule.window} can never hold `min_episodes` ({rule.min_episodes})"
     if rule.sensitive and rule.cohort:
         return "a `sensitive` predicate cannot have a `cohort` default"
+    names: dict[str, str] = {}
+    for name, aliases in rule.aliases.items():
+        for alias in (name, *aliases):
+            if names.setdefault(alias if rule.case_sensitive else alias.lower(), name) != name:
+                return f"`{alias}` stands under two names in `aliases`"
     if rule.where and not rule.path:
         return "`where` needs `from`"
     return None

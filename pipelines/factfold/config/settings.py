@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -30,7 +31,7 @@ class Retention(Section):
 
 
 class Dagster(Section):
-    start_date: str | None = Field(default=None, pattern=r"^\d{4}-\d{2}-\d{2}$")
+    start_date: date | None = None
     schedule: str = "0 2 * * *"
     previews: bool = False
 
@@ -78,9 +79,14 @@ class Config(Section):
     @cached_property
     def rules(self) -> dict[str, Rule]:
         """Every predicate that the configuration or the vocabulary declares."""
+        terms = self.terms
+        if all(source.extract == "none" for source in self.sources.values()):
+            # A field that merely shares its name with a built-in term owes that term nothing.
+            voted = {name for name, predicate in self.predicates.items() if predicate.path}
+            terms = {name: term for name, term in terms.items() if name not in voted - {*self.vocabulary}}
         return {
-            name: resolve_rule(name, self.predicates.get(name), self.terms.get(name), self.defaults)
-            for name in sorted({*self.predicates, *self.terms})
+            name: resolve_rule(name, self.predicates.get(name), terms.get(name), self.defaults)
+            for name in sorted({*self.predicates, *terms})
         }
 
     @cached_property

@@ -35,7 +35,13 @@ EVENTS = pa.schema(
 
 # The line itself is not kept: nobody knows whose it is, so no erasure could find it. `reason` quotes
 # nothing but a short time, `op` or `confidence` that could not be read.
-REJECTS = pa.schema([("read_id", pa.int32()), ("line", pa.int64()), ("reason", pa.string())])
+REJECTS = pa.schema(
+    [
+        ("read_id", pa.int32()),
+        ("line", pa.int64()),
+        *((name, pa.string()) for name in ("reason", "tenant", "subject")),
+    ]
+)
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def _parse(
     with warehouse.connect() as parser:
         for batch in parse(parser, order):
             parsed.outcomes += batch.outcomes
-            parsed.rejects.append(batch.rejects)
+            parsed.rejects.append(admission.admit_rejects(con, batch.rejects))
             parsed.found_paths |= {(source, path) for path in batch.found_paths}
             if batch.events.num_rows:
                 con.register("batch", batch.events.select(EVENTS.names))

@@ -48,7 +48,9 @@ def parse(con: Connection, order: ParseOrder) -> Iterator[Batch]:
             rows = mapper.checked_rows(records)
             events, rejects = tally.sort(rows)
             batch.events = events.select(EVENTS.names).cast(EVENTS)
-            batch.rejects = rejects.select(["read_id", "line", "problem"]).rename_columns(REJECTS.names)
+            batch.rejects = rejects.select(
+                ["read_id", "line", "problem", "tenant", "subject"]
+            ).rename_columns(REJECTS.names)
             batch.found_paths = _found_paths(rows, mapper.paths, order)
         for outcome in load.outcomes:
             tally.close(outcome)

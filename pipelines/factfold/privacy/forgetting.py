@@ -211,8 +211,9 @@ def _redact_ledger(pipeline: Pipeline, subjects: list[str]) -> None:
     names = "|".join(re.escape(subject) for subject in sorted(subjects, key=len, reverse=True))
     token = re.compile(rf"(?<![^\W_])(?:{names})(?![^\W_])")
     with pipeline.warehouse.open() as con:
-        for table, column in (("files", "path"), ("rejected_lines", "reason")):
-            texts = [text for (text,) in con.execute(f"select distinct {column} from {table}").fetchall()]
+        for table, column, personal in (("files", "path", ""), ("rejected_lines", "reason", '"')):
+            query = f"select distinct {column} from {table} where contains({column}, ?)"
+            texts = [text for (text,) in con.execute(query, [personal]).fetchall()]
             found = [text for text in texts if token.search(text)]
             con.execute(
                 f"update {table} set {column} = edits.new from "

@@ -48,7 +48,9 @@ def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[st
         rows = store.table.read(manifest, name)
         if name == "messages":
             return still_publishable(rows, texts)
-        return _sealed_rows(warehouse, rows, in_the_clear(manifest))
+        sealed = _sealed_rows(warehouse, rows, in_the_clear(manifest))
+        order = ["tenant", "subject", "predicate", *["valid_from"] * (name == "history"), "object", "entity"]
+        return sealed and sealed.sort_by([(column, "ascending", "at_start") for column in order])
 
     def edit_manifest(manifest: Manifest) -> Manifest:
         sealed = {name: replace(manifest.predicate(name), sensitive=True) for name in sensitive}

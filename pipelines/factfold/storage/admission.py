@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import pyarrow as pa
+
+from factfold.bundled import sql
 from factfold.storage.decisions import Decisions
-from factfold.storage.engine import Connection, define, set_variables
+from factfold.storage.engine import Connection, arrow, define, set_variables
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,14 @@ class Admission:
         """Offer the newly parsed rows in `batch` as the view `loaded`."""
         set_variables(con, {"source": source})
         self.admit(con, "select *, getvariable('source') as source, md5(text) as text_key from batch", True)
+
+    def admit_rejects(self, con: Connection, rejects: pa.Table) -> pa.Table:
+        """A reason may quote a field of the record, which must not bring an erased subject back."""
+        if not (self.decisions.erasures and rejects.num_rows):
+            return rejects
+        con.register("parsed_rejects", rejects)
+        self.decisions.find_barred(con, "parsed_rejects")
+        return arrow(con, sql("load/permitted_rejects")).cast(rejects.schema)
 
     def admit(self, con: Connection, query: str, is_plain: bool) -> None:
         """Offer the query's rows as the view `loaded`. Plain rows have not met the store's key yet."""

@@ -1,0 +1,10 @@
+-- `parsed_rejects`, with nothing quoted from the record of someone who has had anything erased.
+select
+    parsed_rejects.* replace (
+        case
+            when erased.subject is null then parsed_rejects.reason
+            else regexp_replace(parsed_rejects.reason, ' ".*"', '', 's')
+        end as reason
+    )
+from parsed_rejects
+left join (select distinct barred.tenant, barred.subject from barred) as erased using (tenant, subject)

@@ -1,0 +1,61 @@
+from tests.project import votes
+from tests.residue import places_of
+
+
+def test_a_pin_outlasts_votes_and_rebuilds_until_it_is_undone(project):
+    project.write("logs/a.jsonl", votes("ana", "csv", "csv", "csv"))
+    project.run()
+
+    project.command("correct", "ana", "format", "xlsx")
+    project.command("correct", "ana", "format", "pdf", "--reason", "She asked")
+    project.write("logs/b.jsonl", votes("ana", *["csv"] * 5, first_day=4))
+    project.run(as_of="2099-01-01")
+    project.json("rebuild")
+
+    assert project.facts("object", "basis", "status", "confidence") == [("pdf", "pinned", "active", 1.0)]
+    old, pinned = project.json("history", "ana")
+    assert (old["object"], old["valid_to"], pinned["valid_to"]) == ("csv", pinned["valid_from"], None)
+    assert "pinned pdf: She asked" in project.json("explain", "ana", "format")["reason"]
+    assert project.json("audit")[-1]["reason"] == "She asked"
+
+    project.command("correct", "ana", "format", "--undo")
+    assert project.facts("object", "basis") == [("csv", "voted")]
+
+
+def test_a_removal_ends_one_value_of_many(project):
+    project.configure(predicates={"format": {"from": "format", "values": "many"}})
+    project.write("logs/a.jsonl", votes("ana", *[["csv", "pdf"]] * 3))
+    project.run()
+
+    project.command("correct", "ana", "format", "PDF", "--remove")
+    project.command("correct", "ana", "format", "xlsx")
+
+    assert project.facts() == [("ana", "csv"), ("ana", "xlsx")]
+    assert "nearest is `format`" in project.command("correct", "ana", "fromat", "csv", status=2).err
+
+
+def test_an_export_has_everything_about_one_person_and_nothing_of_others(marked):
+    printed = marked.command("export", "ben", "--format", "json").out
+    held = marked.json("export", "Zzqid")
+
+    assert "zzq" not in printed.lower()
+    assert len(held["events"]) == 11
+    assert held["corrections"][0]["reason"] == "zzq said so"
+    assert {"I moved to zzqRome.", "I like zzqjazz"} <= {
+        statement["quote"] for statement in held["statements"]
+    }
+    assert "Zzqid's format is zzqcsv. This was inferred from 3 of 3" in marked.command("export", "Zzqid").out
+    assert "nothing of: nobody" in marked.command("export", "nobody", status=1).err
+
+
+def test_retention_drops_old_text_everywhere_and_keeps_the_facts(marked, endpoint):
+    facts = marked.table()
+    marked.configure(retention={"message_days": 1})
+
+    marked.run(as_of="2026-01-04")
+    marked.json("rebuild")
+
+    assert marked.table() == facts
+    assert {message["time"].day for message in marked.table("messages", 2)} == {4}
+    assert places_of("I live in", marked.store) == places_of("I like zzq", marked.store) == []
+    assert len(endpoint.requests) == 2

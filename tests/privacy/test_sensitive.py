@@ -1,0 +1,73 @@
+import stat
+
+import pytest
+
+from factfold import FactStore
+from tests.killing import run_killed
+from tests.project import KEY, votes
+from tests.residue import places_of
+
+SENSITIVE = {
+    "format": {"from": "format", "sensitive": True},
+    "lang": {"from": "lang"},
+    **{name: {"sensitive": True} for name in ("allergic_to", "likes", "job_title")},
+    "collects": {"sensitive": True, "values": "many"},
+}
+SECRETS = ("zzqcsv", "zzqnuts", "zzqjazz", "zzqpilot", "zzqstamps")
+
+
+def test_turning_sensitive_on_seals_the_past_and_voting_goes_on(marked, monkeypatch, endpoint):
+    columns = ("subject", "predicate", "object", "evidence_count")
+    facts, plain_ids = (
+        marked.facts(*columns),
+        {row["fact_id"] for row in marked.json("facts", "--predicate", "format")},
+    )
+    monkeypatch.setenv("FACTFOLD_KEY", KEY)
+    marked.configure(predicates=SENSITIVE)
+
+    run_killed(marked, "factfold.storage.table.VersionedTable:commit", "run", "--as-of", "2026-01-04")
+    marked.run(as_of="2026-01-04")
+    assert marked.json("diff", 3, 4) == []
+    assert marked.table("history", 3) == marked.table("history", 4)
+
+    assert marked.facts(*columns) == facts
+    marked.write("logs/later.jsonl", votes("Zzqid", "zzqcsv", first_day=5, session="s5"))
+    assert marked.run()["updated"] == 1
+    assert FactStore(marked.store).get("Zzqid", "format").evidence_count == 4
+    assert "zzqnuts" in marked.json("explain", "Zzqid", "allergic_to")["statements"][0]["quote"]
+    assert marked.json("rebuild")["published"] is False
+    assert len(endpoint.requests) == 2
+    for secret in (*SECRETS, *plain_ids):
+        assert places_of(secret, marked.store) == []
+    assert marked.json("verify")["ok"]
+
+    monkeypatch.delenv("FACTFOLD_KEY")
+    reader = FactStore(marked.store)
+    assert {fact.predicate for fact in reader.facts("Zzqid")} == {"lang", "lives_in", "works_at"}
+    assert "Rome" in reader.recall("Zzqid", "moved")[0].text
+    assert "sensitive row(s) are left out" in marked.command("facts").err
+
+    monkeypatch.setenv("FACTFOLD_KEY", KEY)
+    marked.command("forget", "Zzqid", "--yes")
+    assert places_of("zzq", marked.store) == []
+
+
+@pytest.mark.parametrize("key", ["", "short", KEY[::-1]])
+def test_a_missing_or_wrong_key_stops_a_run_before_it_writes(project, monkeypatch, key):
+    project.configure(predicates={"format": SENSITIVE["format"]})
+    project.write("logs/a.jsonl", votes("ana", *["zzqcsv"] * 3))
+    monkeypatch.setenv("FACTFOLD_KEY", KEY)
+    project.run()
+    assert places_of("zzqcsv", project.store) == []
+    files = {path: path.read_bytes() for path in project.store.rglob("*") if path.is_file()}
+    monkeypatch.setenv("FACTFOLD_KEY", key)
+
+    assert "FACTFOLD_KEY" in project.command("run", status=2).err
+
+    assert {path: path.read_bytes() for path in project.store.rglob("*") if path.is_file()} == files
+
+
+def test_the_stores_files_are_private(marked):
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in (marked.store, *marked.store.rglob("*"))}
+
+    assert modes == {0o600, 0o700}

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import pyarrow as pa
+import pytest
+
+from factfold.errors import FactfoldError
+from factfold.times import parse_instant
+from tests.project import votes
+
+GOOD = votes("ana", *["csv"] * 20)
+BAD = ["{broken"] * 10
+
+
+def test_rejects_block_until_repaired_and_more_logs_do_not_dilute_them(project):
+    project.write("logs/a.jsonl", GOOD)
+    project.run()
+    project.write("logs/b.jsonl", votes("ben", "pdf", "pdf", "pdf") + BAD)
+
+    assert "10 of 13 new records" in project.run(status=1)["blocked"][0]
+    project.write("logs/c.jsonl", GOOD * 30)
+    assert project.run(status=1)["version"] == 1
+
+    project.write("logs/b.jsonl", votes("ben", "pdf", "pdf", "pdf"))
+    assert project.run()["added"] == 1
+    assert project.json("rejects") == []
+
+
+def test_accepted_rejects_stay_listed_and_block_no_more(project):
+    project.write("logs/a.jsonl", GOOD + BAD)
+    project.run(status=1)
+
+    assert project.run("--accept-rejects")["published"]
+    assert project.run(as_of="2026-02-01")["published"]
+    assert [reject["line"] for reject in project.json("rejects")] == list(range(21, 31))
+
+
+@pytest.mark.parametrize("records", [GOOD + BAD[:9], (GOOD * 10)[:190] + BAD], ids=["nine", "five percent"])
+def test_few_rejects_do_not_block(project, records):
+    project.write("logs/a.jsonl", records)
+
+    assert project.run()["published"]
+
+
+def test_ending_most_of_a_large_table_needs_consent(project):
+    project.write(
+        "logs/a.jsonl", [event for user in range(1000) for event in votes(user, "csv", "csv", "csv")]
+    )
+    project.run()
+    project.configure(defaults={"min_episodes": 4})
+
+    assert "1,000 of the table's 1,000 facts" in project.run(status=1)["blocked"][0]
+    assert project.run("--accept-deletes")["deleted"] == 1000
+
+
+def test_a_defective_candidate_is_not_published(project):
+    project.write("logs/a.jsonl", GOOD)
+    with project.pipeline() as pipeline:
+        pipeline.ingest()
+        candidate = pipeline.consolidate(parse_instant("2026-01-31"))
+        (fact,) = candidate.tables["facts"].to_pylist()
+        facts = pa.Table.from_pylist([fact, {**fact, "total_count": 29}], candidate.tables["facts"].schema)
+        pipeline.candidate = replace(candidate, tables={**candidate.tables, "facts": facts})
+
+        assert set(pipeline.check()) == {"unique_keys", "thresholds_hold"}
+        with pytest.raises(FactfoldError, match="Nothing was published"):
+            pipeline.publish()

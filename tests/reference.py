@@ -1,0 +1,120 @@
+"""The rules in plain Python, one instant at a time. The SQL is held to this."""
+
+import math
+from collections import Counter, defaultdict
+from datetime import datetime
+from fractions import Fraction
+from itertools import groupby
+
+
+def expected_tables(events, statements, rules, as_of):
+    """The facts and history of records keyed user, time, id, session, and format or predicate, object, op."""
+    facts, history = {}, set()
+    for user in {record["user"] for record in (*events, *statements)}:
+        seen = [record for record in events if record["user"] == user and _time(record) <= as_of]
+        told = [record for record in statements if record["user"] == user and _time(record) <= as_of]
+        for name, rule in rules.items():
+            ballot = Ballot(rule)
+            ballot.replay(_votes(seen, rule), [record for record in told if record["predicate"] == name])
+            history |= {(user, name, *interval) for interval in ballot.intervals()}
+            facts |= {(user, name, value): ballot.fact(value, as_of) for value in ballot.since}
+    return facts, history
+
+
+def _time(record):
+    return datetime.fromisoformat(record["time"])
+
+
+def _votes(events, rule):
+    """(time, episode, values) for each episode, in order."""
+    episodes = {}
+    for event in sorted(events, key=lambda event: (event["time"], event["id"])):
+        episode = event.get("session") or event["id"]
+        earlier = episodes.pop(episode, (None, None, set()))[2]
+        shown = earlier | set(event["format"]) if rule.values == "many" else {event["format"][-1]}
+        episodes[episode] = _time(event), episode, shown
+    return list(episodes.values())
+
+
+class Ballot:
+    def __init__(self, rule):
+        self.rule = rule
+        self.votes = []  # the open ballot
+        self.evidence = []  # (time, episode, value, is_effective), unless retracted
+        self.stated = set()
+        self.assertions = defaultdict(set)
+        self.since = {}
+        self.ended = []
+
+    def replay(self, votes, statements):
+        told = sorted(statements, key=lambda record: (record["time"], record["id"]))
+        steps = [(vote[0], self.vote, vote) for vote in votes] + [(_time(s), self.tell, s) for s in told]
+        for time, instant in groupby(sorted(steps, key=lambda step: step[0]), lambda step: step[0]):
+            for _, apply, item in instant:
+                apply(item)
+            if self.rule.values == "one" and self.winners() - self.stated:
+                self.stated = set()
+            holding = self.winners() | self.stated
+            self.ended += [
+                (value, start, time) for value, start in self.since.items() if value not in holding
+            ]
+            self.since = {value: self.since.get(value, time) for value in holding}
+
+    def vote(self, vote):
+        time, episode, values = vote
+        self.votes.append(vote)
+        self.evidence += [(time, episode, value, True) for value in values]
+
+    def tell(self, statement):
+        value, episode = statement["object"], statement.get("session") or statement["id"]
+        if statement["op"] == "retract":
+            self.votes = [(*vote[:2], vote[2] - {value}) for vote in self.votes if vote[2] != {value}]
+            self.evidence = [entry for entry in self.evidence if entry[2] != value]
+            self.stated.discard(value)
+            self.assertions[value].clear()
+            return
+        self.assertions[value].add(episode)
+        is_effective = len(self.assertions[value]) >= self.rule.min_statements
+        self.evidence.append((_time(statement), episode, value, is_effective))
+        if is_effective and self.rule.values == "one":
+            self.votes, self.stated = [], {value}
+        elif is_effective:
+            self.stated.add(value)
+
+    def window(self):
+        return self.votes[-self.rule.window :] if self.rule.window else self.votes
+
+    def winners(self):
+        # Counted from the newest vote, so that a tie goes to the value voted for last.
+        counts = Counter(value for vote in reversed(self.window()) for value in vote[2])
+        needed = max(self.rule.min_episodes, Fraction(str(self.rule.min_support)) * len(self.window()))
+        winners = [value for value, count in counts.items() if count >= needed]
+        return set(winners if self.rule.values == "many" else winners[:1])
+
+    def intervals(self):
+        return [*self.ended, *((value, start, None) for value, start in self.since.items())]
+
+    def fact(self, value, as_of):
+        if value in self.stated:
+            recent = [entry for entry in self.evidence if entry[0] >= self.since[value]]
+            own = [e for e in self.evidence if e[2] == value and (e in recent or not e[3])]
+            count = len({entry[1] for entry in own})
+            earlier = count - len({entry[1] for entry in own if entry in recent})
+            total, strength = len({entry[1] for entry in recent}) + earlier, 0.9
+        else:
+            own = [vote for vote in self.window() if value in vote[2]]
+            count, total = len(own), len(self.window())
+            strength = count / total
+        confidence = strength * math.exp(-self.rule.decay_rate * (as_of - own[-1][0]).days)
+        against = sum(value not in vote[2] for vote in self.votes[-3:])
+        status = "stale" if confidence < self.rule.review_below else "active"
+        return {
+            "basis": "stated" if value in self.stated else "voted",
+            "status": "contested" if against == 3 and self.rule.values == "one" else status,
+            "confidence": round(confidence, 9),
+            "evidence_count": count,
+            "total_count": total,
+            "first_supported_at": own[0][0],
+            "last_supported_at": own[-1][0],
+            "valid_from": self.since[value],
+        }

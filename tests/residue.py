@@ -1,0 +1,19 @@
+"""Looks for text in every byte of a folder, and in every table decoded."""
+
+import duckdb
+import pyarrow.parquet as pq
+
+
+def places_of(marker, folder):
+    places = []
+    for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+        contents = [file.name, file.read_bytes().decode("latin-1")]
+        if file.suffix == ".parquet":
+            contents.append(str(pq.read_table(file).to_pylist()))
+        elif file.suffix == ".duckdb":
+            with duckdb.connect(file, read_only=True) as con:
+                for (table,) in con.execute("select table_name from duckdb_tables()").fetchall():
+                    contents.append(str(con.execute(f"select columns(*)::varchar from {table}").fetchall()))
+        if any(marker.lower() in content.lower() for content in contents):
+            places.append(str(file.relative_to(folder)))
+    return places
