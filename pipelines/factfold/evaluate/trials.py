@@ -1,0 +1,134 @@
+"""What the table would have said under other settings."""
+
+import logging
+import math
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
+
+import polars as pl
+
+from factfold.bundled import sql
+from factfold.config.predicate import Rule
+from factfold.evaluate.calibrator import fit_coefficients
+from factfold.evaluate.replay import Evidence, define_predictions, forecast
+from factfold.evaluate.scores import Row, scores
+from factfold.storage.engine import Connection, scalar, set_variables
+
+log = logging.getLogger("factfold")
+
+MIN_EXAMPLES = 200
+_MAX_EVENTS = 1_000_000
+# At 1, a right answer would earn nothing.
+_MAX_STAKE = 0.95
+
+
+@dataclass(frozen=True)
+class Trials:
+    """One predicate's forecasts under each of some windows, and its judged votes by day."""
+
+    con: Connection
+    forecasts: dict[int | None, pl.DataFrame]
+    days: pl.DataFrame
+
+    @property
+    def votes(self) -> int:
+        return int(self.days["votes"].sum())
+
+    def split(self, day: date) -> tuple[Self, Self]:
+        earlier, later = (
+            replace(
+                self,
+                forecasts={window: rows.filter(is_in) for window, rows in self.forecasts.items()},
+                days=self.days.filter(is_in),
+            )
+            for is_in in (pl.col("day") < day, pl.col("day") >= day)
+        )
+        return earlier, later
+
+    def merits(self, rule: Rule) -> pl.DataFrame:
+        self._publish(rule, self.forecasts[rule.window])
+        set_variables(self.con, {"stake": min(rule.min_support, _MAX_STAKE)})
+        return self.con.sql(sql("evaluate/weekly_merits")).pl()
+
+    def calibrated(self, rule: Rule) -> Rule:
+        """The rule with coefficients fitted to these days, or with none if they have too few predictions."""
+        voted = self.forecasts[rule.window].filter("is_voted")
+        if voted["votes"].sum() < MIN_EXAMPLES:
+            return replace(rule, calibration={})
+        self._publish(rule, voted)
+        return replace(rule, calibration=fit_coefficients(self.con.sql(sql("evaluate/examples")).pl()))
+
+    def figures(self, rule: Rule) -> Row:
+        """Both confidences are scored on the voted facts, since no other has a calibrated one."""
+        forecasts = self.forecasts[rule.window]
+        whole = self._scores(rule, forecasts, "factfold")
+        voted = forecasts.filter("is_voted")
+        plain = whole if len(voted) == len(forecasts) else self._scores(rule, voted, "factfold")
+        calibrated = self._scores(rule, voted, "calibrated")
+        return {
+            **{name: whole[name] for name in ("coverage", "precision")},
+            **{name: plain[name] for name in ("predictions", "brier", "calibration_error")},
+            "calibrated_brier": calibrated["brier"],
+            "calibrated_error": calibrated["calibration_error"],
+        }
+
+    def _scores(self, rule: Rule, forecasts: pl.DataFrame, method: str) -> Row:
+        self._publish(rule, forecasts)
+        self.con.execute(
+            f"create or replace temp view answers as from table_answers where method = '{method}'"
+        )
+        return scores(self.con.sql(sql("evaluate/answer_tallies")).pl(), self.votes)
+
+    def _publish(self, rule: Rule, forecasts: pl.DataFrame) -> None:
+        self.con.register("forecasts", forecasts.to_arrow())
+        self.con.execute(
+            "create or replace temp table rules as select ? as predicate, ?::double as decay_rate, "
+            "?::double as review_below, map(?::varchar[], ?::double[]) as calibration",
+            [
+                *(rule.predicate, rule.decay_rate, rule.review_below),
+                *(list(rule.calibration) or None, list(rule.calibration.values()) or None),
+            ],
+        )
+        define_predictions(self.con)
+
+
+def run_trials(
+    evidence: Evidence, windows: dict[str, list[int | None]], con: Connection
+) -> dict[str, Trials]:
+    """Count the votes again under each predicate's windows. The trials are then judged on `con`."""
+    found: dict[int | None, list[pl.DataFrame]] = {window: [] for own in windows.values() for window in own}
+    days = []
+    for number, shard in enumerate(evidence.shards(_sampling_step(evidence))):
+        for window, parts in found.items():
+            names = [name for name, own in windows.items() if window in own]
+            shard.execute(
+                "update rules set window_size = ? where list_contains(?, predicate)", [window, names]
+            )
+            forecast(shard)
+            # Each shard numbers its own subjects.
+            own_number = f"subject_no + ({number}::bigint << 32) as subject_no"
+            parts.append(shard.sql(f"select * replace ({own_number}) from forecasts").pl())
+        days.append(shard.sql(sql("evaluate/daily_votes")).pl())
+    return {
+        name: Trials(
+            con,
+            {window: pl.concat(found[window]).filter(predicate=name) for window in own},
+            pl.concat(days).filter(predicate=name),
+        )
+        for name, own in windows.items()
+    }
+
+
+def _sampling_step(evidence: Evidence) -> int:
+    """Every trial is held in memory, and beyond a million events more subjects change no choice."""
+    events = subjects = 0
+    counted = "from events semi join sources using (source) where occurred_at <= ?"
+    for shard in evidence.warehouse.shards:
+        with evidence.warehouse.open(shard, read_only=True) as con:
+            events += scalar(con, f"select count(*) {counted}", [evidence.as_of])
+            subjects += scalar(con, f"select count(distinct (tenant, subject)) {counted}", [evidence.as_of])
+    step = max(1, min(math.ceil(events / _MAX_EVENTS), subjects // 1000))
+    if step > 1:
+        log.info("Tuning on one subject in %d.", step)
+    return step

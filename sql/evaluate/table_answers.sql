@@ -1,0 +1,12 @@
+-- The table's facts under each of its two confidences. Agents are given the active ones.
+select
+    unnest(['factfold', 'calibrated']) as method,
+    subject_no,
+    predicate,
+    day,
+    value_no,
+    unnest([confidence, calibrated_confidence]) as confidence,
+    status = 'active' as is_given,
+    votes,
+    agreed
+from predictions

@@ -1,0 +1,32 @@
+-- The days on which a subject voted. An episode that is open at a day's start has a provisional vote in the
+-- real table, which the replay does not hold, so that day is not judged.
+with days as (
+    select
+        subject_no,
+        predicate,
+        day,
+        count(distinct turn) as votes
+    from cast_votes
+    group by subject_no, predicate, day
+),
+
+open_until as (
+    select distinct
+        subject_no,
+        predicate,
+        first_day,
+        max(last_day) over (partition by subject_no, predicate order by first_day) as last_day
+    from long_episodes
+)
+
+select
+    days.*,
+    (sum(days.votes) over (partition by days.subject_no, days.predicate order by days.day) - days.votes)::bigint
+        as votes_before,
+    coalesce(open_until.last_day < days.day, true) as is_judged
+from days
+asof left join open_until
+    on
+        days.subject_no = open_until.subject_no
+        and days.predicate = open_until.predicate
+        and days.day > open_until.first_day
