@@ -22,22 +22,15 @@ falling_scores as (
     from scored_votes
 ),
 
-mornings as (
-    select
-        vote_days.*,
-        rules.is_many
-    from vote_days
-    inner join rules using (predicate)
-    where vote_days.is_judged
-),
-
 scores as (
     select
         mornings.*,
+        rules.is_many,
         falling_scores.value_no,
         falling_scores.voted_turn,
         (falling_scores.score - 10 * (mornings.votes_before - falling_scores.voted_turn)) / 100 as confidence
     from mornings
+    inner join rules using (predicate)
     inner join falling_scores using (subject_no, predicate, votes_before)
 ),
 
@@ -52,10 +45,13 @@ said as (
         *,
         'running_score' as method
     from scores
-    qualify case
-        when is_many then confidence >= 0.5
-        else row_number() over (partition by subject_no, predicate, day order by confidence desc, voted_turn desc) = 1
-    end
+    window by_morning as (partition by subject_no, predicate, day)
+    qualify
+        if(
+            is_many,
+            confidence >= 0.5,
+            row_number() over (by_morning order by confidence desc, voted_turn desc) = 1
+        )
     union all by name
     select
         mornings.*,

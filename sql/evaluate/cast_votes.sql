@@ -8,7 +8,8 @@ select
     coalesce(long_episodes.first_day, make_timestamp(epoch_us(votes.occurred_at))::date) as day
 from numbered_votes as votes
 inner join topics on votes.topic_no = topics.topic_no
-left join eras on votes.subject_no = eras.subject_no and votes.topic_no = eras.topic_no and votes.era = eras.era
+left join eras
+    on votes.subject_no = eras.subject_no and votes.topic_no = eras.topic_no and votes.era = eras.era
 left join long_episodes
     on
         votes.subject_no = long_episodes.subject_no

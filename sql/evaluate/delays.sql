@@ -1,5 +1,5 @@
--- For each change of habit and each method, how many episodes passed before it gave the new value: null if the
--- next change, or the end of the log, came first. A habit is five votes in a row for one value.
+-- For each change of habit and each method, how many episodes passed before it gave the new value: null if
+-- the next change, or the end of the log, came first. A habit is five votes in a row for one value.
 with streaks as (
     select
         scored_votes.subject_no,
@@ -9,7 +9,8 @@ with streaks as (
     from scored_votes
     inner join rules using (predicate)
     where not rules.is_many
-    group by scored_votes.subject_no, predicate, scored_votes.value_no, scored_votes.turn - scored_votes.vote_count
+    group by
+        scored_votes.subject_no, predicate, scored_votes.value_no, scored_votes.turn - scored_votes.vote_count
     having count(*) >= 5
 ),
 

@@ -13,7 +13,7 @@ with sums as (
 )
 
 select
-    map_values(calibration_features(evidence_count, total_count, days, recent_votes)) as features,
+    calibration_features(evidence_count, total_count, days, recent_votes) as features,
     hits,
     misses
 from sums

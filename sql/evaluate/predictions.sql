@@ -1,6 +1,6 @@
 -- `forecasts` as they would have been published under `rules`.
 select
-    forecasts.*,
+    forecasts.*,  -- noqa: AM04
     decayed(forecasts.strength, rules.decay_rate, forecasts.days) as confidence,
     fact_status(forecasts.is_contested, confidence, rules.review_below) as status,
     case

@@ -21,8 +21,8 @@ open_until as (
 
 select
     days.*,
-    (sum(days.votes) over (partition by days.subject_no, days.predicate order by days.day) - days.votes)::bigint
-        as votes_before,
+    (sum(days.votes) over (partition by days.subject_no, days.predicate order by days.day))::bigint
+    - days.votes as votes_before,
     coalesce(open_until.last_day < days.day, true) as is_judged
 from days
 asof left join open_until

@@ -71,9 +71,7 @@ def backtest(
         return
     for name in dict.fromkeys(row["predicate"] for row in rows):
         _print_backtest([row for row in rows if row["predicate"] == name])
-    say(
-        "Coverage and precision are those of active facts. A lower Brier score or calibration error is better."
-    )
+    say("Coverage and precision are those of active facts. For the last two columns, lower is better.")
 
 
 def tune(

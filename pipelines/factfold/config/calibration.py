@@ -4,11 +4,10 @@ from pydantic import field_validator
 
 from factfold.config.section import Section
 
-# Defined in `sql/macros/calibration.sql`.
+# In the order of `sql/macros/calibration.sql`, which is alphabetical.
 FEATURES = (
-    *("intercept", "support", "log_for", "log_against", "unanimous"),
-    *("last_vote", "second_last_vote", "third_last_vote", "misses", "no_misses"),
-    *("age", "age_squared", "age_last_vote", "age_misses"),
+    *("age", "age_last_vote", "age_misses", "age_squared", "intercept", "last_vote", "log_against"),
+    *("log_for", "misses", "no_misses", "second_last_vote", "support", "third_last_vote", "unanimous"),
 )
 
 

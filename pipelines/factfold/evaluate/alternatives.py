@@ -22,8 +22,8 @@ def define_alternatives(con: Connection) -> None:
 def running_scores(turns_missed: NDArray[np.int64]) -> NDArray[np.int64]:
     """A value's score after each of its votes. -1 marks the first vote of a value.
 
-    No SQL window can keep a sum between two bounds. But each vote is a function `clip(score + step, low, high)`,
-    and two of those make a third, so doubling finds every score in a few passes over the arrays.
+    No SQL window can keep a sum between two bounds. But each vote is a function of the form
+    `clip(score + step, low, high)`, and two of those make a third, so doubling finds all in a few passes.
     """
     is_first = turns_missed < 0
     step = _AGREEMENT - _AGAINST * turns_missed

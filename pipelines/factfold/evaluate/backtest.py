@@ -8,7 +8,7 @@ import polars as pl
 
 from factfold.bundled import sql
 from factfold.evaluate.alternatives import define_alternatives
-from factfold.evaluate.replay import Evidence, forecast
+from factfold.evaluate.replay import Evidence, define_predictions, forecast
 from factfold.evaluate.scores import Row, ratio, scores
 
 METHODS = ("factfold", "last_value", "most_common", "running_score")
@@ -69,6 +69,7 @@ def backtest(evidence: Evidence) -> Backtest:
     parts = []
     for con in evidence.shards():
         forecast(con)
+        define_predictions(con)
         define_alternatives(con)
         con.execute(
             "create temp table answers as "

@@ -1,5 +1,8 @@
 """The report's charts, as SVG."""
 
+# `matplotlib.dates` has no annotations.
+# mypy: disable-error-code="no-untyped-call"
+
 import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -94,7 +97,7 @@ def precision_against_coverage(result: Backtest) -> bytes:
 
 
 def timeline(marks: pl.DataFrame, facts: pl.DataFrame, as_of: datetime) -> bytes:
-    """A row for each of the newest values, with its votes and statements, and the times when it was a fact."""
+    """A row for each of the newest values: its votes and statements, and when it was a fact."""
     newest = pl.concat(
         [
             facts.select("row", "label", time=pl.col("valid_to").fill_null(as_of)),

@@ -18,7 +18,7 @@ Settings = Mapping[str, Any]
 
 
 def write_settings(path: Path, changes: Mapping[str, Settings]) -> None:
-    """By predicate. The file is replaced at once, and only if it then says what it said, with these changes."""
+    """By predicate. The file is replaced at once, and only if nothing else in it changes its meaning."""
     path = path.resolve()
     by_hand = f"Nothing was written. Copy the settings from `factfold tune --format json` into {path.name}."
     try:
@@ -51,7 +51,7 @@ def _with_key(text: str, predicate: str, key: str, value: Any) -> str:
     for step in ("predicates", predicate):
         mapping = {name.value: node for name, node in mapping.value}[step]
     first_key = mapping.value[0][0]
-    newline = ("\r\n" if "\r\n" in text else "\n") + " " * first_key.start_mark.column
+    newline: str = ("\r\n" if "\r\n" in text else "\n") + " " * first_key.start_mark.column
     if mapping.flow_style:
         entry = json.dumps({key: value})[1:-1] if first_key.style else f"{key}: {_flow(value)}"
     elif isinstance(value, dict):
@@ -61,7 +61,7 @@ def _with_key(text: str, predicate: str, key: str, value: Any) -> str:
     for name, node in mapping.value:
         if name.value == key:
             return text[: name.start_mark.index] + entry + text[_end(text, node) :]
-    end = _end(text, mapping.value[-1][1])
+    end: int = _end(text, mapping.value[-1][1])
     if mapping.flow_style:
         return f"{text[:end]}, {entry}{text[end:]}"
     # After the comment on the last line, and before any that stands below it.

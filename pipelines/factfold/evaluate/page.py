@@ -7,14 +7,14 @@ from typing import Any
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 56rem; margin: 2rem auto;
-  padding: 0 1rem; overflow-wrap: anywhere }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff }
+body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd }
 p { color: #555 }
 img { max-width: 100% }
 table { border-collapse: collapse; margin: 1rem 0; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #e5e5e5; text-align: right }
-th { overflow-wrap: normal; vertical-align: bottom }
+th { vertical-align: bottom }
 th:first-child, td:first-child { text-align: left }
 """
 

@@ -31,15 +31,28 @@ class Evidence:
                 self.warehouse, self.decisions, shard, events, as_of=self.as_of, **chosen
             ) as con:
                 con.execute("create temp table rules as from rules")
-                materialize(con, "evaluate/long_episodes")
                 yield con
 
 
 def forecast(con: Connection) -> None:
-    """From a shard's gathered evidence to `cast_votes`, `vote_days`, `forecasts` and `predictions`."""
+    """From a shard's gathered evidence to `forecasts`, by way of the pipeline's own count."""
     count_votes(con)
-    materialize(con, "evaluate/cast_votes", "evaluate/vote_days", "evaluate/outcomes", "evaluate/forecasts")
-    define_predictions(con)
+    steps = (
+        "long_episodes",
+        "cast_votes",
+        "vote_days",
+        "outcomes",
+        "mornings",
+        "running_counts",
+        "forecasts",
+    )
+    materialize(con, *(f"evaluate/{step}" for step in steps))
+
+
+def forecast_again(con: Connection) -> None:
+    """After a change of windows in `rules`, which leaves the votes and their days as they are."""
+    count_votes(con)
+    materialize(con, "evaluate/forecasts")
 
 
 def define_predictions(con: Connection) -> None:

@@ -7,7 +7,7 @@ import polars as pl
 
 from factfold.bundled import sql
 from factfold.consolidate.replay import count_votes
-from factfold.errors import NoSuchSubjectError
+from factfold.errors import FactfoldError
 from factfold.evaluate import charts
 from factfold.evaluate.backtest import Backtest, backtest
 from factfold.evaluate.page import element, image, page, table
@@ -135,9 +135,10 @@ def _timelines(evidence: Evidence, manifest: Manifest, tenant: str, subject: str
     _, history = published_rows(str(warehouse.store.root), manifest.version, "history", **whose)
     facts = _in_rows(pl.DataFrame(history), manifest)
     if marks.is_empty() and facts.is_empty():
-        raise NoSuchSubjectError(tenant, [subject])
+        raise FactfoldError(f"The tenant `{tenant}` has no vote or fact of `{subject}`.")
     yield element("h2", f"Votes and facts of {subject}")
-    for name in sorted({*marks["predicate"], *facts["predicate"]}):
+    # Asserting one predicate retracts its opposite, of which there may be nothing else to show.
+    for name in sorted({*marks.filter(pl.col("op") != "retract")["predicate"], *facts["predicate"]}):
         yield element("h3", name)
         chart = charts.timeline(marks.filter(predicate=name), facts.filter(predicate=name), manifest.as_of)
         yield image(chart, f"Timeline of {name}")

@@ -11,7 +11,7 @@ import polars as pl
 from factfold.bundled import sql
 from factfold.config.predicate import Rule
 from factfold.evaluate.calibrator import fit_coefficients
-from factfold.evaluate.replay import Evidence, define_predictions, forecast
+from factfold.evaluate.replay import Evidence, define_predictions, forecast, forecast_again
 from factfold.evaluate.scores import Row, scores
 from factfold.storage.engine import Connection, scalar, set_variables
 
@@ -49,7 +49,8 @@ class Trials:
     def merits(self, rule: Rule) -> pl.DataFrame:
         self._publish(rule, self.forecasts[rule.window])
         set_variables(self.con, {"stake": min(rule.min_support, _MAX_STAKE)})
-        return self.con.sql(sql("evaluate/weekly_merits")).pl()
+        merits: pl.DataFrame = self.con.sql(sql("evaluate/weekly_merits")).pl()
+        return merits
 
     def calibrated(self, rule: Rule) -> Rule:
         """The rule with coefficients fitted to these days, or with none if they have too few predictions."""
@@ -100,12 +101,12 @@ def run_trials(
     found: dict[int | None, list[pl.DataFrame]] = {window: [] for own in windows.values() for window in own}
     days = []
     for number, shard in enumerate(evidence.shards(_sampling_step(evidence))):
-        for window, parts in found.items():
+        for index, (window, parts) in enumerate(found.items()):
             names = [name for name, own in windows.items() if window in own]
             shard.execute(
                 "update rules set window_size = ? where list_contains(?, predicate)", [window, names]
             )
-            forecast(shard)
+            (forecast_again if index else forecast)(shard)
             # Each shard numbers its own subjects.
             own_number = f"subject_no + ({number}::bigint << 32) as subject_no"
             parts.append(shard.sql(f"select * replace ({own_number}) from forecasts").pl())

@@ -1,7 +1,8 @@
-"""Chooses each predicate's window and decay on the earlier votes, and measures the result on the later ones."""
+"""Chooses each predicate's window and decay on earlier votes, and measures the result on later ones."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -11,8 +12,9 @@ from factfold.evaluate.replay import Evidence
 from factfold.evaluate.scores import Row
 from factfold.evaluate.trials import MIN_EXAMPLES, Trials, run_trials
 
+# Longest first, so that a shorter one has to prove itself.
 _WINDOWS = (None, 50, 20, 10, 5)
-# None is 0, under which no fact would ever go stale.
+# 0 is left out, since under it no fact would ever go stale.
 _DECAY_RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
 _EARLIER_SHARE = 0.7
 # A gain must be this many standard errors, which allows for several candidates, and large enough to matter.
@@ -77,28 +79,32 @@ def _tune_one(before: Rule, trials: Trials, keep_settings: bool) -> Tuning:
             _verdict("window", before.window or "all", chosen.window or "all"),
             _verdict("decay_rate", before.decay_rate, chosen.decay_rate),
         ]
-    stages = {"before": before, "after": chosen}
-    if before.window:
-        stages = {"no window": replace(before, window=None), **stages}
-    figures = [
-        {
-            "settings": stage,
-            "window": rule.window or "all",
-            "decay_rate": rule.decay_rate,
-            **held_out.figures(earlier.calibrated(rule)),
-        }
-        for stage, rule in stages.items()
-    ]
+    figures = _compare(replace(before, calibration={}), chosen, earlier, held_out)
     if figures[-1]["calibrated_brier"] is None:
         notes.append(
             f"Too few facts to calibrate: it takes {MIN_EXAMPLES} predictions, and later ones to test on."
         )
         return Tuning(before, chosen, notes, first_held_out, figures)
     notes += [
-        _calibration_gain(row) for row in figures if row["settings"] != "after" and row["calibrated_brier"]
+        _calibration_gain(row)
+        for row in figures
+        if row["settings"] != "after" and row["calibrated_brier"] is not None
     ]
     # The stored coefficients also learn from the held-out days, which are the most like those to come.
     return Tuning(before, trials.calibrated(chosen), notes, first_held_out, figures)
+
+
+def _compare(before: Rule, after: Rule, earlier: Trials, held_out: Trials) -> list[Row]:
+    """Each row's calibrator is fitted to the earlier days alone."""
+
+    @cache
+    def figures(window: int | None, decay_rate: float) -> Row:
+        rule = earlier.calibrated(replace(before, window=window, decay_rate=decay_rate))
+        return {"window": window or "all", "decay_rate": decay_rate, **held_out.figures(rule)}
+
+    stages = {"no window": replace(before, window=None)} if before.window else {}
+    stages |= {"before": before, "after": after}
+    return [{"settings": stage, **figures(rule.window, rule.decay_rate)} for stage, rule in stages.items()]
 
 
 def _first_held_out_day(days: pl.DataFrame) -> date | None:
@@ -122,17 +128,16 @@ def _with_best_decay(rule: Rule, trials: Trials) -> Rule:
 
 
 def _best(current: Rule, candidates: list[Rule], trials: Trials, merit: pl.Expr, least_gain: float) -> Rule:
-    """The candidate with the largest gain that is beyond noise. A subject's week is one observation."""
-    baseline = trials.merits(current).select("subject_no", "week", gain=-merit)
-    best = current
+    """Each candidate must beat the best so far by more than noise. A subject's week is one observation."""
+    best, best_merits = current, trials.merits(current)
     for candidate in candidates:
         if candidate == current:
             continue
-        own = trials.merits(candidate).select("subject_no", "week", gain=merit)
-        gains = pl.concat([own, baseline]).group_by("subject_no", "week").sum()["gain"].to_numpy()
-        gain = round(gains.sum(), 6)
-        if gain > max(least_gain, _STANDARD_ERRORS * (gains @ gains) ** 0.5):
-            best, least_gain = candidate, gain
+        merits = trials.merits(candidate)
+        pairs = pl.concat([merits.with_columns(gain=merit), best_merits.with_columns(gain=-merit)])
+        gains = pairs.group_by("subject_no", "week").agg(pl.col("gain").sum())["gain"]
+        if gains.sum() > max(least_gain, _STANDARD_ERRORS * float((gains**2).sum()) ** 0.5):
+            best, best_merits = candidate, merits
     return best
 
 
@@ -146,5 +151,6 @@ def _calibration_gain(row: Row) -> str:
     change = row["calibrated_brier"] / max(row["brier"], 1e-6) - 1
     return (
         f"At window {row['window']}, `calibrated_confidence` has a Brier score {abs(change):.1%} "
-        f"{'above' if change > 0 else 'below'} that of `confidence` at decay {row['decay_rate']:g}, on the same facts."
+        f"{'above' if change > 0 else 'below'} that of `confidence` at decay {row['decay_rate']:g}, "
+        "on the same facts."
     )

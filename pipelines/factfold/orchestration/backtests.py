@@ -1,5 +1,7 @@
 """The weekly backtest, and its warning when the facts become less reliable."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 
 from factfold.evaluate import backtest as replay
@@ -11,12 +13,12 @@ from factfold.orchestration.resources import Factfold
 _DRIFT = dg.AssetCheckSpec(
     "drift",
     asset="backtest",
-    description=f"Precision and calibration in the last {RECENT_DAYS} days are as in the {USUAL_DAYS} before.",
+    description=f"The last {RECENT_DAYS} days are predicted about as well as the {USUAL_DAYS} before.",
 )
 
 
 @dg.asset(deps=["facts"], check_specs=[_DRIFT], group_name=GROUP, kinds={"duckdb"})
-def backtest(context: dg.AssetExecutionContext, factfold: Factfold) -> dg.MaterializeResult[None]:
+def backtest(context: dg.AssetExecutionContext, factfold: Factfold) -> Iterator[dg.MaterializeResult[None]]:
     """How often the table predicted the next episode, one row for each predicate and method."""
     with factfold.pipeline(context, create=False) as pipeline:
         result = replay.backtest(
@@ -38,7 +40,7 @@ def backtest(context: dg.AssetExecutionContext, factfold: Factfold) -> dg.Materi
         )
         if row["method"] == "factfold" and row[name] is not None
     }
-    return dg.MaterializeResult(
+    yield dg.MaterializeResult(
         metadata={"votes": result.votes, **plotted, "methods": dg.MetadataValue.json(rows)},
         check_results=[
             dg.AssetCheckResult(
