@@ -5,10 +5,11 @@ from pathlib import Path
 
 import dagster as dg
 
-from factfold.orchestration import assets
+from factfold.config.load import load_config
+from factfold.orchestration import assets, backtests
 from factfold.orchestration.forgetting import forget
 from factfold.orchestration.resources import Factfold, Location
-from factfold.orchestration.schedules import event_days, nightly, publish_facts
+from factfold.orchestration.schedules import event_days, first_year, nightly, publish_facts
 from factfold.sample import DEMO_FOLDER, copy_sample
 
 
@@ -18,10 +19,12 @@ def find_config() -> Path:
     return here if (here := Path("factfold.yaml")).exists() else copy_sample(DEMO_FOLDER)
 
 
-def definitions_for(config_file: Path, store: Path | str | None = None) -> dg.Definitions:
+def definitions_for(
+    config_file: Path, store: Path | str | None = None, year: int | None = None
+) -> dg.Definitions:
     location = Location(config_file.resolve(), Path(store).resolve() if store else None)
     config = location.load()
-    days = event_days(config)
+    days = event_days(config, year or first_year(config))
     return dg.Definitions(
         assets=[
             assets.logs,
@@ -29,10 +32,11 @@ def definitions_for(config_file: Path, store: Path | str | None = None) -> dg.De
             assets.statements,
             assets.candidate_facts,
             assets.facts,
+            backtests.backtest,
         ],
         asset_checks=[assets.checks],
-        jobs=[publish_facts, forget],
-        schedules=[nightly(config, days)],
+        jobs=[publish_facts, forget, backtests.run_backtest],
+        schedules=[nightly(config, days), backtests.weekly],
         resources={"factfold": Factfold(location=location)},
         # The steps share one pipeline, and with it the store's lock and the candidate table.
         executor=dg.in_process_executor,
@@ -41,4 +45,8 @@ def definitions_for(config_file: Path, store: Path | str | None = None) -> dg.De
 
 @dg.definitions
 def definitions() -> dg.Definitions:
-    return definitions_for(find_config(), os.environ.get("FACTFOLD_STORE"))
+    config_file, store = find_config(), os.environ.get("FACTFOLD_STORE")
+    # A run loads this again in a child process. It must have the days that the UI offered, although a
+    # publish in between may have changed the first year.
+    year = os.environ.setdefault("_FACTFOLD_FIRST_YEAR", str(first_year(load_config(config_file, store))))
+    return definitions_for(config_file, store, int(year))

@@ -19,16 +19,16 @@ publish_facts = dg.define_asset_job(
 )
 
 
-def event_days(config: Config) -> dg.DailyPartitionsDefinition:
-    """UTC days, up to and including today."""
+def event_days(config: Config, year: int) -> dg.DailyPartitionsDefinition:
+    """UTC days, from the configured one or the start of the year, up to and including today."""
     today = datetime.now(UTC).date()
-    start = config.dagster.start_date or date(min(_first_year(config), today.year), 1, 1)
+    start = config.dagster.start_date or date(min(year, today.year), 1, 1)
     if start > today:
         raise ConfigError(f"`dagster.start_date` is {start}, which is still to come.")
     return dg.DailyPartitionsDefinition(start_date=start.isoformat(), end_offset=1)
 
 
-def _first_year(config: Config) -> int:
+def first_year(config: Config) -> int:
     """Of the evidence in the published table, which can be read while a run holds the warehouse."""
     years = []
     with suppress(FactfoldError, OSError):

@@ -47,6 +47,8 @@ def serve(config_file: Path, store: Path, host: str, port: int) -> None:
             # The run history belongs to this store, even if the configuration comes to name another.
             FACTFOLD_STORE=str(store),
         )
+        # Dagster handles SIGTERM as it does SIGINT, which a shell's background job is told to ignore.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
             signal.signal(signal.SIGHUP, signal.default_int_handler)
         # Dagster would take settings from a `.env` file in the user's folder, which `factfold run` does not.
