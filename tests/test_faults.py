@@ -53,7 +53,7 @@ def command(project):
 @pytest.mark.parametrize(
     ("stage", "shards", "left"),
     [
-        ("factfold.ingest.load:_insert", 1, BEFORE),
+        ("factfold.ingest.load:_parse_into", 1, BEFORE),
         ("factfold.ingest.load:_load_spooled", 2, BEFORE),
         ("factfold.storage.rewriting:_copy_events", 2, BEFORE),
         ("factfold.ingest.step:load", 1, BEFORE),

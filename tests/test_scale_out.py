@@ -46,7 +46,7 @@ def cluster():
 
 
 class KillOnce(WorkerPlugin):
-    """Kills the first worker that comes to the end of a function's work, before its transaction commits."""
+    """Kills the first worker that has done a function's work, before it can report that."""
 
     def __init__(self, module, function, flag):
         self.target = module, function, flag
@@ -72,8 +72,8 @@ class KillOnce(WorkerPlugin):
 @pytest.mark.parametrize(
     ("shards", "module", "function"),
     [
-        (1, "factfold.ingest.load", "_parse"),
-        (4, "factfold.ingest.load", "_insert"),
+        (1, "factfold.ingest.load", "_parse_into"),
+        (4, "factfold.ingest.load", "_load_spooled"),
         (7, "factfold.consolidate.shard", "count_votes"),
     ],
 )

@@ -4,7 +4,8 @@ select
         case
             when erased.subject is null then parsed_rejects.reason
             else regexp_replace(parsed_rejects.reason, ' ".*"', '', 's')
-        end as reason
+        end as reason,
+        case when erased.subject is null then parsed_rejects.subject end as subject
     )
 from parsed_rejects
 left join (select distinct barred.tenant, barred.subject from barred) as erased using (tenant, subject)

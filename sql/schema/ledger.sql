@@ -30,8 +30,11 @@ create table if not exists reads (
     is_checked boolean
 );
 
--- `line` is null where the whole file could not be read.
-create table if not exists rejected_lines (read_id integer, line bigint, reason varchar);
+-- `line` is null where the whole file could not be read. A reason that quotes a field has its subject beside
+-- it, so that an erasure finds it.
+create table if not exists rejected_lines (
+    read_id integer, line bigint, reason varchar, tenant varchar, subject varchar
+);
 
 create or replace view rejects as
 select

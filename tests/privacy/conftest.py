@@ -29,7 +29,7 @@ def marked(project, endpoint):
         events = votes(user, *[f"{mark}csv"] * 3, lang=f"{mark}en")
         sessions = [{**event, "session": f"{mark}session{day}"} for day, event in enumerate(events, 1)]
         broken = f'{{"user": "{user}", "format": "{mark}cut'
-        project.write(f"logs/{user}.jsonl", [*sessions, broken, {"user": user, "time": user}])
+        project.write(f"logs/{user}.jsonl", [*sessions, broken, {"user": user, "time": f"{mark}noon"}])
         project.write("told/a.jsonl", [said(user, 2, "collects", f"{mark}stamps")], mode="a")
         talk = [
             chat(user, 1, f"I live in {mark}Oslo.", f"How is {mark}Oslo?", session=f"{mark}session1"),

@@ -5,11 +5,13 @@ import logging
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from factfold.bundled import sql
@@ -17,7 +19,7 @@ from factfold.ingest.batches import EVENTS, REJECTS, FileOutcome, FileRead, Pars
 from factfold.ingest.parse import parse
 from factfold.schema import TIMESTAMP
 from factfold.storage.admission import Admission
-from factfold.storage.engine import Connection, arrow, literal, scalar, set_variables, transaction
+from factfold.storage.engine import Connection, arrow, literal, set_variables, transaction
 from factfold.storage.warehouse import Warehouse
 from factfold.workers import Workers
 
@@ -27,6 +29,9 @@ _TASK_BYTES = 256 << 20
 _LEAST_TASKS = 8
 _PROGRESS_SECONDS = 5
 _SPANS = pa.schema([("read_id", pa.int32()), ("first_at", TIMESTAMP), ("last_at", TIMESTAMP)])
+_ADMITTED = pa.schema([*EVENTS, ("text_key", pa.string())])
+
+Job = tuple[str, ParseOrder]
 
 
 @dataclass
@@ -59,7 +64,7 @@ def load(
         with warehouse.open() as con, transaction(con):
             _discard_unfinished(con, first_read_id)
             for job in orders.items():
-                parsed.add(_parse(warehouse, admission, job, con, _insert))
+                parsed.add(_parse_into(con, _insert_statement(), warehouse, admission, job))
         return parsed
     jobs = [(name, part) for name, order in orders.items() for part in _split(order)]
     for part in workers.map(partial(_spool, warehouse, admission), jobs):
@@ -68,36 +73,60 @@ def load(
     return parsed
 
 
-def _parse(
-    warehouse: Warehouse,
-    admission: Admission,
-    job: tuple[str, ParseOrder],
-    con: Connection,
-    keep: Callable[[Connection], int],
+def _parse_into(
+    con: Connection, statement: str, warehouse: Warehouse, admission: Admission, job: Job
 ) -> Parsed:
-    """Offer each batch as the view `loaded` to `keep`, which returns how many rows it had."""
-    source, order = job
+    """Run the statement on the view `loaded`, which streams the job's rows as they are parsed.
+
+    One statement for all batches costs less than half of one for each: DuckDB then fills whole row groups.
+    """
     parsed = Parsed()
-    reported_at = time.monotonic()
-    with warehouse.connect() as parser:
-        for batch in parse(parser, order):
-            parsed.outcomes += batch.outcomes
-            parsed.rejects.append(admission.admit_rejects(con, batch.rejects))
-            parsed.found_paths |= {(source, path) for path in batch.found_paths}
-            if batch.events.num_rows:
-                con.register("batch", batch.events.select(EVENTS.names))
-                admission.admit_batch(con, source)
-                parsed.counts["erased"] += batch.events.num_rows - keep(con)
-                parsed.spans.append(arrow(con, sql("load/spans")))
-                con.unregister("batch")
-            if time.monotonic() - reported_at > _PROGRESS_SECONDS:
-                reported_at = time.monotonic()
-                log.info("%s: %d of %d files read.", source, len(parsed.outcomes), len(order.reads))
+    faults: list[BaseException] = []
+
+    def stream(batches: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+        try:
+            for rows in batches:
+                yield from rows.to_batches()
+        except Exception as fault:
+            # DuckDB would pass on only its text.
+            faults.append(fault)
+            raise
+
+    with warehouse.connect() as parser, closing(_admitted(parser, admission, job, parsed)) as batches:
+        set_variables(con, {"source": job[0]})
+        con.register("admitted", pa.RecordBatchReader.from_batches(_ADMITTED, stream(batches)))
+        con.execute(
+            "create or replace temp view loaded as select *, getvariable('source') as source from admitted"
+        )
+        try:
+            con.execute(statement)
+        except duckdb.Error as error:
+            raise faults[0] if faults else error from None
     return parsed
 
 
-def _insert(con: Connection) -> int:
-    return int(scalar(con, f"insert into events by name {sql('load/keyed_events')}"))
+def _admitted(
+    parser: Connection, admission: Admission, job: Job, parsed: Parsed
+) -> Generator[pa.Table, None, None]:
+    source, order = job
+    reported_at = time.monotonic()
+    for batch in parse(parser, order):
+        parsed.outcomes += batch.outcomes
+        parsed.rejects.append(admission.admit_rejects(parser, batch.rejects))
+        parsed.found_paths |= {(source, path) for path in batch.found_paths}
+        if batch.events.num_rows:
+            parser.register("batch", batch.events)
+            parsed.spans.append(arrow(parser, sql("load/spans")))
+            rows = admission.admit_batch(parser, batch.events)
+            parsed.counts["erased"] += batch.events.num_rows - rows.num_rows
+            yield rows.select(_ADMITTED.names).cast(_ADMITTED)
+        if time.monotonic() - reported_at > _PROGRESS_SECONDS:
+            reported_at = time.monotonic()
+            log.info("%s: %d of %d files read.", source, len(parsed.outcomes), len(order.reads))
+
+
+def _insert_statement() -> str:
+    return f"insert into events by name {sql('load/keyed_events')}"
 
 
 def _discard_unfinished(con: Connection, first_read_id: int) -> None:
@@ -116,19 +145,13 @@ def _split(order: ParseOrder) -> Iterator[ParseOrder]:
             group, size = [], 0
 
 
-def _spool(warehouse: Warehouse, admission: Admission, job: tuple[str, ParseOrder]) -> Parsed:
+def _spool(warehouse: Warehouse, admission: Admission, job: Job) -> Parsed:
     """Write the rows to Parquet files, by shard. Only the files of an attempt that returns are loaded."""
-    spooled = []
-
-    def write(con: Connection) -> int:
-        spooled.append(warehouse.store.staging / uuid.uuid4().hex)
-        rows = f"select *, shard_of(tenant, subject, {len(warehouse.shards)}) as shard from loaded"
-        return int(
-            scalar(con, f"copy ({rows}) to {literal(spooled[-1])} (format parquet, partition_by shard)")
-        )
-
+    folder = warehouse.store.staging / uuid.uuid4().hex
+    rows = f"select *, shard_of(tenant, subject, {len(warehouse.shards)}) as shard from loaded"
+    statement = f"copy ({rows}) to {literal(folder)} (format parquet, partition_by shard)"
     with warehouse.connect() as con:
-        return replace(_parse(warehouse, admission, job, con, write), spooled=spooled)
+        return replace(_parse_into(con, statement, warehouse, admission, job), spooled=[folder])
 
 
 def _load_spooled(warehouse: Warehouse, spooled: Sequence[Path], first_read_id: int, shard: int) -> None:
@@ -137,7 +160,6 @@ def _load_spooled(warehouse: Warehouse, spooled: Sequence[Path], first_read_id: 
         _discard_unfinished(con, first_read_id)
         if files:
             set_variables(con, {"files": files})
-            con.execute(
-                "create temp view loaded as from read_parquet(getvariable('files'), hive_partitioning = false)"
-            )
-            _insert(con)
+            spool = "read_parquet(getvariable('files'), hive_partitioning = false)"
+            con.execute(f"create temp view loaded as from {spool}")
+            con.execute(_insert_statement())

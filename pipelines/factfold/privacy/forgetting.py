@@ -85,6 +85,10 @@ def forget_in(pipeline: Pipeline, request: Request, *, confirmed: bool) -> Recei
     } - corrected
     if unknown and not request.is_opt_out:
         people = published_people(pipeline.warehouse)
+        with pipeline.warehouse.open() as con:
+            unknown -= set(
+                scalar(con, "select list(subject) from rejected_lines where tenant = ?", [tenant]) or ()
+            )
         unknown -= set(people.filter(pc.field("tenant") == tenant)["subject"].to_pylist())
         if unknown:
             raise NoSuchSubjectError(tenant, sorted(unknown))

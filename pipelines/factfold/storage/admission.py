@@ -16,10 +16,13 @@ class Admission:
     sensitive_predicates: list[str]
     sensitive_paths: list[str]
 
-    def admit_batch(self, con: Connection, source: str) -> None:
-        """Offer the newly parsed rows in `batch` as the view `loaded`."""
-        set_variables(con, {"source": source})
-        self.admit(con, "select *, getvariable('source') as source, md5(text) as text_key from batch", True)
+    def admit_batch(self, con: Connection, events: pa.Table) -> pa.Table:
+        """Newly parsed rows as they may be stored, with their `text_key`."""
+        if self._admits_all and events["text"].null_count == events.num_rows:
+            return events.append_column("text_key", events["text"])
+        con.register("parsed_events", events)
+        self.admit(con, "select *, md5(text) as text_key from parsed_events", True)
+        return arrow(con, "from loaded")
 
     def admit_rejects(self, con: Connection, rejects: pa.Table) -> pa.Table:
         """A reason may quote a field of the record, which must not bring an erased subject back."""
@@ -37,7 +40,11 @@ class Admission:
         set_variables(con, {"is_plain": is_plain and self.has_key})
         self.decisions.find_barred(con, "incoming")
         admitted = "incoming"
-        if self.decisions.erasures or self.has_key:
+        if not self._admits_all:
             define(con, "load/sealed_events", "load/permitted_events")
             admitted = "permitted_events"
         con.execute(f"create or replace temp view loaded as from {admitted}")
+
+    @property
+    def _admits_all(self) -> bool:
+        return not (self.decisions.erasures or self.has_key)

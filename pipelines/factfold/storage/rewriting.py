@@ -5,7 +5,7 @@ from datetime import datetime
 
 from factfold.bundled import sql
 from factfold.storage.admission import Admission
-from factfold.storage.engine import Connection, materialize, scalar, set_variables
+from factfold.storage.engine import Connection, arrow, materialize, scalar, set_variables
 from factfold.storage.warehouse import STATE_TABLES, Warehouse, save_settings, setting
 
 
@@ -100,8 +100,10 @@ def _copy_state(con: Connection, shard: int) -> None:
 
 
 def _copy_ledger(con: Connection, admission: Admission, shards: range, is_plain: bool) -> None:
-    for table in ("files", "reads", "rejected_lines"):
+    for table in ("files", "reads"):
         con.execute(f"insert into {table} by name from old_0.{table}")
+    con.register("rejects_kept", admission.admit_rejects(con, arrow(con, "from old_0.rejected_lines")))
+    con.execute("insert into rejected_lines by name from rejects_kept")
     # The cache serves every shard.
     _admit(con, admission, shards, "kind = 'user'", is_plain)
     con.execute(f"insert into llm_replies by name {sql('privacy/live_replies')}")

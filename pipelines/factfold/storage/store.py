@@ -35,7 +35,7 @@ class Store:
     @property
     def own_paths(self) -> tuple[str, ...]:
         """What a source's glob must pass over, if the store lies among the logs."""
-        names = (_MARKER, _LOCK, REMOTE_POINTER, "decisions", *_WORKING_FOLDERS)
+        names = (_MARKER, _LOCK, REMOTE_POINTER, "decisions", "dagster", *_WORKING_FOLDERS)
         return tuple(str(self.root / name) for name in names)
 
     @property
