@@ -9,7 +9,7 @@ from tests.orchestration.launching import launch, metadata
 @pytest.mark.parametrize(("loyalty", "passed"), [(0.9, True), (0.6, False)])
 def test_the_check_warns_when_habits_loosen(project, loyalty, passed):
     project.write("logs/a.jsonl", habits(days=90) + habits(days=28, first_day=90, loyalty=loyalty, seed=2))
-    project.run(as_of="2026-05-01")
+    own = project.json("backtest")[0]
 
     result = launch(project, "run_backtest")
 
@@ -20,7 +20,7 @@ def test_the_check_warns_when_habits_loosen(project, loyalty, passed):
     assert passed or ("precision fell" in check.description and "calibration error rose" in check.description)
     found = metadata(result, "backtest")
     assert found["votes"] == 30 * 118
-    assert found["format/precision"] == project.json("backtest")[0]["precision"]
+    assert found["format/precision"] == own["precision"]
     assert "u17" not in str(found)
 
 

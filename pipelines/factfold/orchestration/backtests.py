@@ -10,6 +10,8 @@ from factfold.evaluate.replay import Evidence
 from factfold.orchestration.assets import GROUP
 from factfold.orchestration.resources import Factfold
 
+# Given as numbers, which Dagster plots from week to week.
+_PLOTTED = ("coverage", "precision", "brier", "calibration_error", "calibrated_brier", "calibrated_error")
 _DRIFT = dg.AssetCheckSpec(
     "drift",
     asset="backtest",
@@ -26,18 +28,10 @@ def backtest(context: dg.AssetExecutionContext, factfold: Factfold) -> Iterator[
         )
     rows, compared = result.rows(), drifts(result)
     warnings = [f"{name}: {drift}." for name, found in compared.items() for drift in found]
-    # As numbers, which Dagster plots from week to week.
     plotted = {
         f"{row['predicate']}/{name}": row[name]
         for row in rows
-        for name in (
-            "coverage",
-            "precision",
-            "brier",
-            "calibration_error",
-            "calibrated_brier",
-            "calibrated_error",
-        )
+        for name in _PLOTTED
         if row["method"] == "factfold" and row[name] is not None
     }
     yield dg.MaterializeResult(
