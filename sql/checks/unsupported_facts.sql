@@ -1,14 +1,15 @@
 -- Facts whose own counts do not meet their predicate's thresholds.
 select facts.fact_id
 from facts
-inner join rules on rules.predicate = rule_name(facts.predicate)
+left join rules using (predicate)
 where not coalesce(
     facts.confidence between 0 and 1
     and facts.evidence_count <= facts.total_count
     and facts.last_supported_at <= facts.as_of
     and case facts.basis
         when 'voted'
-            then facts.evidence_count
+            then
+                facts.evidence_count
                 >= votes_needed(facts.total_count, rules.support_billionths, rules.min_episodes)
         when 'stated' then facts.evidence_count >= 1
         else true

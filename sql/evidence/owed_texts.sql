@@ -2,7 +2,7 @@
 with owed as (
     select
         events.text_key,
-        any_value({'text': events.text, 'tenant': events.tenant, 'subject': events.subject}) as message
+        any_value({ 'text': events.text, 'tenant': events.tenant, 'subject': events.subject }) as message
     from events
     semi join sources on events.source = sources.source and sources.extractor = $extractor
     anti join extractions

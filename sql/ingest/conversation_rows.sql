@@ -12,7 +12,7 @@ with trims as (
 )
 
 select
-    * replace (  -- noqa: AM04
+    * replace (
         present(tenant) as tenant,
         present(subject) as subject,
         present(event_id) as event_id,

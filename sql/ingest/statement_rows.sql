@@ -8,7 +8,7 @@ with statements as (
 )
 
 select
-    * replace (  -- noqa: AM04
+    * replace (
         'statement' as kind,
         json_object(
             'predicate', predicate,

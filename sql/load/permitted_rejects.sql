@@ -8,4 +8,7 @@ select
         case when erased.subject is null then parsed_rejects.subject end as subject
     )
 from parsed_rejects
-left join (select distinct barred.tenant, barred.subject from barred) as erased using (tenant, subject)
+left join (select distinct
+    barred.tenant,
+    barred.subject
+from barred) as erased using (tenant, subject)

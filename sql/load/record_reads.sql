@@ -29,10 +29,11 @@ left join spans using (read_id)
 group by new_reads.read_id, new_reads.file_id, new_reads.records, new_reads.error, new_reads.is_checked;
 
 insert into rejected_lines by name
-select * replace (
-    case when contains(reason, '"') then tenant end as tenant,
-    case when contains(reason, '"') then subject end as subject
-)
+select
+    * replace (
+        case when contains(reason, '"') then tenant end as tenant,
+        case when contains(reason, '"') then subject end as subject
+    )
 from new_rejects
 union all by name
 select

@@ -19,7 +19,7 @@ greatest(min_episodes, (ballot_size * support_billionths + 999999999) // 1000000
 -- `recent_votes` has a bit for each of a ballot's last ten turns, the newest lowest: set where the turn
 -- went to the value. This moves the bits `turns` further into the past.
 create or replace temp macro aged_votes(recent_votes, turns) as
-case when turns < 10 then cast((recent_votes << turns) & 1023 as integer) else 0 end;
+case when turns < 10 then ((recent_votes << turns) & 1023)::integer else 0 end;
 
 create or replace temp macro is_contested(recent_votes, ballot_size, is_many) as
 not is_many and ballot_size >= 3 and recent_votes & 7 = 0;

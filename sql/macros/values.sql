@@ -23,7 +23,7 @@ end;
 -- A list's items, or the one value, as text.
 create or replace temp macro json_items(raw) as
 case
-    when json_type(raw) = 'ARRAY' then list_transform(cast(raw as json[]), lambda item: json_text(item))
+    when json_type(raw) = 'ARRAY' then list_transform(raw::json[], lambda item: json_text(item))
     else [json_text(raw)]
 end;
 

@@ -24,5 +24,5 @@ from (
     select * from personal_facts
     union all by name
     select * from cohort_facts
-)
+) as all_facts
 order by tenant, subject, predicate, object, entity nulls first

@@ -1,5 +1,11 @@
 -- Each subject's facts at `as_of`: decayed, with a status, and with people's corrections.
-with aged as (
+with predicate_rules as (
+    select rules.* replace (used.predicate as predicate)
+    from (select distinct standings.predicate from standings) as used
+    inner join rules on rules.predicate = rule_name(used.predicate)
+),
+
+aged as (
     select
         standings.*,
         rules.decay_rate,
@@ -8,7 +14,7 @@ with aged as (
         whole_days(standings.last_supported_at, getvariable('as_of')) as days
     from standings
     anti join overruled using (fact_id)
-    inner join rules on rules.predicate = rule_name(standings.predicate)
+    inner join predicate_rules as rules using (predicate)
 )
 
 select

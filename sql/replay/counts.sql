@@ -1,4 +1,4 @@
--- Each value's votes in the current ballots.
+-- The votes in the current ballots, for each value that has been a fact.
 with by_spelling as (
     select
         subject_no,
@@ -11,7 +11,7 @@ with by_spelling as (
         max(last_at) as last_at,
         min(turns_since) as turns_since,
         arg_min_null(episode_id, turns_since) as episode_id
-    from round_tallies
+    from held_tallies
     where era = 0 and turns_since < total_count
     group by subject_no, topic_no, value_no, spelling_no
 )

@@ -43,8 +43,8 @@ stretches as (
         value_no,
         turn,
         turn as last_turn,
-        lag(turn) over by_value is distinct from turn - 1 as is_start,
-        lead(turn) over by_value is distinct from turn + 1 as is_end
+        coalesce(turn - 1 > lag(turn) over by_value, true) as is_start,
+        coalesce(turn + 1 < lead(turn) over by_value, true) as is_end
     from won_turns
     window by_value as (partition by subject_no, topic_no, era, value_no order by turn)
 )

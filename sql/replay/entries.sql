@@ -5,7 +5,7 @@ select
     era,
     value_no,
     spelling_no,
-    1::bigint as weight,
+    1 as weight,
     turn,
     occurred_at as first_at,
     occurred_at as last_at,

@@ -22,7 +22,7 @@ uses as (
         sum(weight) as uses,
         bit_or(ballot_votes) filter (where era = 0) as recent_votes
     from (
-        select * from round_tallies
+        select * from held_tallies
         union all by name
         select
             subject_no,
@@ -33,7 +33,6 @@ uses as (
         from numbered_statements
         where not is_retraction
     ) as said_or_voted
-    semi join merged_intervals using (subject_no, topic_no, value_no)
     group by subject_no, topic_no, value_no, spelling_no
 ),
 

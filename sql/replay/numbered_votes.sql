@@ -21,6 +21,6 @@ ranked as (
 select
     ranked.* exclude (turn, event_id, episode),
     coalesce(ranked.episode, ranked.event_id) as episode_id,
-    ranked.turn + coalesce(carried_turns.turns, 0) as turn
+    (ranked.turn + coalesce(carried_turns.turns, 0))::integer as turn
 from ranked
 left join carried_turns using (subject_no, topic_no)

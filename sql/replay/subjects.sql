@@ -3,4 +3,7 @@ select
     (row_number() over ())::integer as subject_no,
     tenant,
     subject
-from (select distinct tenant, subject from round_events)
+from (select distinct
+    tenant,
+    subject
+from round_events) as people

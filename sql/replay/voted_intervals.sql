@@ -28,7 +28,10 @@ timed_edges as (
         unnest([1, -1]) as step,
         unnest([carried_intervals.valid_from, carried_intervals.valid_to]) as occurred_at
     from carried_intervals
-    inner join (select distinct spellings.value, spellings.value_no from spellings) as numbers using (value)
+    inner join (select distinct
+        spellings.value,
+        spellings.value_no
+    from spellings) as numbers using (value)
 ),
 
 net_edges as (

@@ -61,7 +61,7 @@ create table if not exists rules (
     decay_rate double,
     review_below double,
     has_cohort boolean,
-    calibration map(varchar, double)
+    calibration map (varchar, double)
 );
 
 create table if not exists sources (source varchar, extractor varchar);
@@ -78,8 +78,8 @@ create table if not exists tallies (
     predicate varchar,
     value varchar,
     spelling varchar,
-    weight bigint,
-    turn bigint,
+    weight integer,
+    turn integer,
     first_at timestamptz,
     last_at timestamptz,
     episode_id varchar,

@@ -31,7 +31,9 @@ def demo(config: ConfigOption = None, store: StoreOption = None, output: FormatO
     say("A habit becomes a fact with 3 episodes and 70% of the votes; what a user says is one at once.")
     say(f"{outcome(summary)}\n")
     print_table([_annotated(fact, history) for fact in facts], _COLUMNS)
-    say(f"\nAnd di's export_format? {explain(location, DEFAULT_TENANT, 'di', 'export_format', None)['reason']}")
+    say(
+        f"\nAnd di's export_format? {explain(location, DEFAULT_TENANT, 'di', 'export_format', None)['reason']}"
+    )
     say("Agents are given the active facts. Try next:\n")
     # uv sets this for the commands that it runs.
     program = "uv run factfold" if "UV_RUN_RECURSION_DEPTH" in os.environ else "factfold"

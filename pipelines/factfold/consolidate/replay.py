@@ -36,6 +36,8 @@ def count_votes(con: Connection) -> None:
         "replay/carried_entries",
     )
     define(con, "replay/sightings", "replay/votes", "replay/era_votes")
+    # Replacing it would hold two of the largest table at once.
+    con.execute("drop table if exists numbered_votes")
     materialize(con, "replay/numbered_votes")
     define(con, "replay/entries")
     materialize(
@@ -47,6 +49,7 @@ def count_votes(con: Connection) -> None:
         "replay/merged_intervals",
         "replay/ballots",
         "replay/round_tallies",
+        "replay/held_tallies",
         "replay/stated_counts",
     )
     define(con, "replay/counts", "replay/holdings")

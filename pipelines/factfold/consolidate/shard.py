@@ -55,6 +55,7 @@ def find_revealing_messages(con: Connection, decisions: Decisions, predicates: S
 
 
 def _vote(con: Connection, decisions: Decisions, as_of: datetime) -> int:
+    """Bring the stored state up to `as_of`. Returns how many subjects that took."""
     rules = [setting(con, "voting_rules"), _code_fingerprint()]
     last = setting(con, "last_vote")
     choose_events(con, "from counted_events")
@@ -66,28 +67,40 @@ def _vote(con: Connection, decisions: Decisions, as_of: datetime) -> int:
             con, "increment/fresh_events", "increment/replayed_subjects", "increment/extended_subjects"
         )
         materialize(con, "increment/changed_events")
-        con.execute("create or replace temp view round_events as from changed_events")
-        con.execute("create temp view outdated as from replayed_subjects union from extended_subjects")
+        subjects = _count(
+            con, decisions, "changed_events", "from replayed_subjects union from extended_subjects"
+        )
     else:
-        con.execute("create temp view outdated as select tenant, subject from events limit 0")
         for table in STATE_TABLES:
             con.execute(f"delete from {table}")
-    gather_evidence(con, decisions)
-    subjects_voted = int(scalar(con, "select count(*) from subjects"))
-    if subjects_voted:
-        count_votes(con)
-        materialize(con, "state/stored_holdings")
-    for table in STATE_TABLES:
-        con.execute(
-            f"delete from {table} using outdated "
-            f"where {table}.tenant = outdated.tenant and {table}.subject = outdated.subject"
-        )
-        if subjects_voted:
-            con.execute(f"insert into {table} by name {sql(f'state/{table}')}")
+        subjects = _count(con, decisions, "counted_events", "select tenant, subject from events limit 0")
     con.execute("delete from stale_subjects")
     vote = {"rules": rules, "read_id": setting(con, "settled_read_id", 0), "as_of": as_of.isoformat()}
     save_settings(con, last_vote=vote)
-    return subjects_voted
+    return subjects
+
+
+def _count(con: Connection, decisions: Decisions, events: str, outdated: str) -> int:
+    """Replace the state of the `outdated` subjects by what the events give, as many at a time as memory holds."""
+    slices = scalar(con, sql("state/slices"), {"events": scalar(con, f"select count(*) from {events}")})
+    subjects = 0
+    for number in range(max(slices, 1)):
+        is_inside = f"hash(subject) % {slices} = {number}" if slices > 1 else "true"
+        con.execute(f"create or replace temp view round_events as from {events} where {is_inside}")
+        con.execute(f"create or replace temp table outdated as from ({outdated}) where {is_inside}")
+        if slices:
+            gather_evidence(con, decisions)
+            count_votes(con)
+            materialize(con, "state/stored_holdings")
+            subjects += scalar(con, "select count(*) from subjects")
+        for table in STATE_TABLES:
+            con.execute(
+                f"delete from {table} using outdated "
+                f"where {table}.tenant = outdated.tenant and {table}.subject = outdated.subject"
+            )
+            if slices:
+                con.execute(f"insert into {table} by name {sql(f'state/{table}')}")
+    return subjects
 
 
 @cache

@@ -97,9 +97,7 @@ def _record_rows(
         f"case when texts is not null then coalesce(texts[{index}], {hidden_text(path)}) end as {shown[path]}"
         for index, path in enumerate(paths, 1)
     ]
-    scalars = [f"scalar_text({shown[path]}, {typed[path]}) as {clean[path]}" for path in paths]
-    trims = [f"trimmed({name}) as {name}" for name in clean.values()]
-    nulls = [f"present({name}) as {name}" for name in clean.values()]
+    cleans = [f"cleaned({shown[path]}, {typed[path]}, is_ascii) as {clean[path]}" for path in paths]
     values = [
         f"coalesce({_joined([clean[path] for path in held])}, {_constant(source, role)}) "
         f'as "{_COLUMNS.get(role, role)}"'
@@ -121,13 +119,12 @@ def _record_rows(
             select
                 *,
                 try(json_extract_string(record, [{pointers}])) as texts,
-                contains(record, '\\') as has_escapes
+                contains(record, '\\') as has_escapes,
+                not has_escapes and strlen(record) = length(record) as is_ascii
             from records
         ),
         located as (select {", ".join(["*", *located])} from parsed),
-        scalars as (select {", ".join(["*", *scalars])} from located),
-        trims as (select {_replacing(trims)} from scalars),
-        cleaned as (select {_replacing(nulls)} from trims)
+        cleaned as (select {", ".join(["*", *cleans])} from located)
         select
             read_id, line, 'event' as kind, {", ".join(values)},
             concat('{{', concat_ws(',', {", ".join(members) or "null"}), '}}') as fields,
@@ -141,10 +138,6 @@ def _record_rows(
                 {" ".join(nested)}
             end as problem
         from cleaned"""
-
-
-def _replacing(columns: list[str]) -> str:
-    return f"* replace ({', '.join(columns)})" if columns else "*"
 
 
 def _joined(parts: list[str]) -> str:

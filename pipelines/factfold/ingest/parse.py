@@ -126,7 +126,7 @@ def _found_paths(rows: pa.Table, paths: list[str], order: ParseOrder) -> set[str
             path for path, flags in zip(paths, rows["found"].flatten(), strict=False) if pc.any(flags).as_py()
         }
     # Adapters look paths up in their own ways, so only their results can tell.
-    columns = {"subject": "subject", "id": "event_id", "episode": "episode"}
+    columns = {"subject": "subject", "episode": "episode"}
     found = {
         path
         for role, given in given_paths(order.source).items()

@@ -126,8 +126,11 @@ def _check_fields(
             else:
                 log.warning("%s", message)
     # A rule's field need only be in one of the sources.
+    has_unread_source = any(
+        name not in orders for name, source in config.sources.items() if source.format != "statements"
+    )
     for path, message in unseen.items():
-        if not any(found == path for _, found in parsed.found_paths):
+        if not (has_unread_source or any(found == path for _, found in parsed.found_paths)):
             log.warning("%s", message)
 
 

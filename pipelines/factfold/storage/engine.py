@@ -29,6 +29,9 @@ def connect(path: Path | None = None, *, read_only: bool = False, spill_to: Path
         },
     )
     con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    if path:
+        # Keeping the order makes a large insert a sixth slower, and no stored table relies on it.
+        con.execute("set preserve_insertion_order = false")
     # Left alone, an in-memory database would spill into the working directory.
     con.execute(f"set temp_directory = {literal(spill_to / uuid.uuid4().hex if spill_to else '')}")
     con.execute(macro_definitions(*_macro_files()))

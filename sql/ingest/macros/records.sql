@@ -4,7 +4,8 @@
 create or replace temp macro present(shown) as
 case when not list_contains(getvariable('null_values'), shown) then shown end;
 
-create or replace temp macro is_bracketed(shown) as starts_with(shown, '{') or starts_with(shown, '[');
+-- The two opening brackets differ in one bit.
+create or replace temp macro is_bracketed(shown) as unicode(shown) | 32 = unicode('{');
 
 create or replace temp macro is_nested(shown, typed) as
 case when is_bracketed(shown) then json_type(typed) != 'VARCHAR' else false end;
@@ -16,6 +17,17 @@ case
     when shown is null then null
     when json_type(typed) = 'DOUBLE' then nullif(regexp_replace(shown, '\.0$', ''), 'NaN')
     else shown
+end;
+
+-- Nearly every value needs no cleaning, and in a record of plain ASCII a few comparisons show that.
+create or replace temp macro cleaned(shown, typed, is_ascii) as
+case
+    when
+        is_ascii and shown >= '!' and not ends_with(shown, ' ') and not ends_with(shown, '.0')
+        and shown != 'NaN' and not list_contains(getvariable('null_values'), shown)
+        then shown
+    when shown is not null
+        then list_transform([scalar_text(shown, typed)], lambda raw: present(trimmed(raw)))[1]
 end;
 
 -- `"key":value`, or null where `clean` is.
@@ -44,4 +56,4 @@ list_max(list_transform(json_extract_string(fields, '$.*'), lambda held: strlen(
 create or replace temp macro quoted(raw) as if(strlen(raw) <= 40, ' "' || raw || '"', '');
 
 create or replace temp macro is_object(record) as
-case when starts_with(record, '{') then true else json_type(record) = 'OBJECT' end;
+case when record >= '{' then true else json_type(record) = 'OBJECT' end;
