@@ -1,8 +1,10 @@
 """Shards, in this process and on a real Dask cluster."""
 
+import importlib
 import os
 import random
 import signal
+from contextlib import suppress
 
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
@@ -52,19 +54,16 @@ class KillOnce(WorkerPlugin):
         self.target = module, function, flag
 
     def setup(self, worker):
-        import importlib
-
         name, function, flag = self.target
         module = importlib.import_module(name)
         original = getattr(module, function)
 
         def fatal(*arguments):
             result = original(*arguments)
-            try:
+            with suppress(FileExistsError):
                 flag.touch(exist_ok=False)
-            except FileExistsError:
-                return result
-            os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), signal.SIGKILL)
+            return result
 
         setattr(module, function, fatal)
 

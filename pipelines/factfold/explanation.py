@@ -95,7 +95,8 @@ def _why(fact: Row, rule: Row) -> str:
 def _decision(correction: Row) -> str:
     action = "pinned" if correction["is_pin"] else "removed"
     reason = f": {correction['reason'].rstrip('.')}" if correction["reason"] else ""
-    return f"On {correction['decided_at']:%Y-%m-%d} a correction {action} {correction['object'] or 'every value'}{reason}."
+    value = correction["object"] or "every value"
+    return f"On {correction['decided_at']:%Y-%m-%d} a correction {action} {value}{reason}."
 
 
 def _why_not(rule: Row, ballot: list[Row], statements: list[Row]) -> list[str]:

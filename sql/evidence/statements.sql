@@ -24,7 +24,7 @@ entities as (
 
 -- A message about a named thing counts only once the same subject has called that thing their own.
 linked as (
-    select kept.* replace (entities.entity as entity)  -- noqa: AL09
+    select kept.* replace (entities.entity as entity)
     from kept
     left join entities
         on

@@ -25,13 +25,16 @@ late_subjects as (
     where tallies.last_at >= fresh_subjects.first_at
 ),
 
+fresh_episodes as (
+    select distinct episode_key
+    from fresh_events
+    where episode_key is not null
+),
+
 continued_episodes as (
     select distinct events.episode_key
     from events
-    semi join (
-        select fresh_events.episode_key from fresh_events
-        where fresh_events.episode_key is not null
-    ) as fresh on events.episode_key = fresh.episode_key
+    semi join fresh_episodes using (episode_key)
     where
         events.read_id <= getvariable('voted_read_id')
         and events.occurred_at <= getvariable('voted_as_of')

@@ -1,4 +1,11 @@
 -- `parsed_rejects`, with nothing quoted from the record of someone who has had anything erased.
+with erased as (
+    select distinct
+        tenant,
+        subject
+    from barred
+)
+
 select
     parsed_rejects.* replace (
         case
@@ -8,7 +15,4 @@ select
         case when erased.subject is null then parsed_rejects.subject end as subject
     )
 from parsed_rejects
-left join (select distinct
-    barred.tenant,
-    barred.subject
-from barred) as erased using (tenant, subject)
+left join erased using (tenant, subject)

@@ -1,7 +1,7 @@
 -- Of those keys, the ids that several rows still have once replaced rows are gone, and whether they differ.
 select
     events.event_key,
-    count(distinct(events.occurred_at, events.episode, events.fields)) filter (
+    count(distinct row(events.occurred_at, events.episode, events.fields)) filter (
         where events.message_key is null
     ) > 1 as is_conflict
 from events

@@ -12,6 +12,13 @@ with carried_intervals as (
     inner join topics on intervals.predicate = topics.predicate and topics.is_voted
 ),
 
+numbers as (
+    select distinct
+        value,
+        value_no
+    from spellings
+),
+
 -- An edge at a carried turn is already in the carried intervals, and one past the last turn has not happened.
 timed_edges as (
     select distinct
@@ -28,10 +35,7 @@ timed_edges as (
         unnest([1, -1]) as step,
         unnest([carried_intervals.valid_from, carried_intervals.valid_to]) as occurred_at
     from carried_intervals
-    inner join (select distinct
-        spellings.value,
-        spellings.value_no
-    from spellings) as numbers using (value)
+    inner join numbers using (value)
 ),
 
 net_edges as (

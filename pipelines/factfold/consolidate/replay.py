@@ -1,7 +1,7 @@
 """Runs the rules in `sql/` over some events. Everything that it makes is temporary."""
 
 from factfold.storage.decisions import Decisions
-from factfold.storage.engine import Connection, define, materialize
+from factfold.storage.engine import Connection, define, materialize, scalar
 
 
 def choose_events(con: Connection, query: str) -> None:
@@ -19,8 +19,16 @@ def gather_evidence(con: Connection, decisions: Decisions) -> None:
     decisions.find_barred(con, "subjects")
     define(con, "evidence/erased_predicates", "evidence/distinct_events")
     materialize(con, "evidence/readings")
-    define(con, "evidence/observations", "evidence/utterances", "evidence/memory_lines")
-    materialize(con, "evidence/statements", "evidence/echoes")
+    define(con, "evidence/observations", "evidence/utterances")
+    materialize(con, "evidence/statements")
+    # Planning these takes longer than the rest of a small run.
+    if scalar(con, "select exists (from round_events where kind = 'memory')"):
+        materialize(con, "evidence/memory_lines", "evidence/echoes")
+    else:
+        con.execute(
+            "create or replace temp table echoes "
+            "(tenant varchar, subject varchar, episode varchar, predicate varchar, value varchar)"
+        )
 
 
 def count_votes(con: Connection) -> None:

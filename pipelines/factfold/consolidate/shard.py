@@ -12,7 +12,7 @@ from factfold.config.settings import fingerprint
 from factfold.consolidate.replay import choose_events, count_votes, gather_evidence
 from factfold.consolidate.rules import use_rules
 from factfold.storage.decisions import Decisions
-from factfold.storage.engine import Connection, arrow, materialize, scalar, set_variables, transaction
+from factfold.storage.engine import Connection, arrow, define, materialize, scalar, set_variables, transaction
 from factfold.storage.warehouse import STATE_TABLES, Warehouse, save_settings, setting
 
 
@@ -42,9 +42,13 @@ def consolidate_shard(
 
 def publishable_messages(con: Connection, decisions: Decisions) -> pa.Table:
     """The shard's messages that show no sensitive value."""
-    sensitive = scalar(con, "select list(predicate) from rules where is_sensitive") or []
-    choose_events(con, "from counted_events" + ("" if sensitive else " where kind in ('user', 'assistant')"))
-    find_revealing_messages(con, decisions, sensitive)
+    if sensitive := scalar(con, "select list(predicate) from rules where is_sensitive"):
+        choose_events(con, "from counted_events")
+        find_revealing_messages(con, decisions, sensitive)
+    else:
+        choose_events(con, "from counted_events where kind in ('user', 'assistant')")
+        define(con, "evidence/distinct_events")
+        con.execute("create temp table revealing_messages (tenant varchar, subject varchar, text varchar)")
     return arrow(con, sql("evidence/messages"))
 
 

@@ -8,6 +8,7 @@ CARD, SECRET, EMAIL, PHONE = MASKS = ("[CARD]", "[SECRET]", "[EMAIL]", "[PHONE]"
 _MAX_PASSES = 8
 
 _DIGIT_GROUPS = re.compile(r"\d(?<!\w\d)(?<!\d\.\d)\d{3,}+(?:[ .\u00a0-]{1,2}\d{3,}+\b)*+(?!\w)", re.ASCII)
+_SHORTEST_CARD = 13
 _DIGITS = re.compile(r"[0-9]+")
 # Each network's first digits, with the lengths that it issues.
 _ISSUED = re.compile(
@@ -116,6 +117,8 @@ def _has_label(lower: str) -> bool:
 def _without_cards(run: re.Match[str]) -> str:
     """A card may stand among other numbers, such as its year and its security code."""
     text = run[0]
+    if len(text) < _SHORTEST_CARD:
+        return text
     groups = list(_DIGITS.finditer(text))
     kept, done = [], 0
     for index, first in enumerate(groups):

@@ -221,6 +221,7 @@ def _redact_ledger(pipeline: Pipeline, subjects: list[str]) -> None:
             found = [text for text in texts if token.search(text)]
             con.execute(
                 f"update {table} set {column} = edits.new from "
-                f"(select unnest(?::varchar[]) as old, unnest(?::varchar[]) as new) as edits where {column} = edits.old",
+                f"(select unnest(?::varchar[]) as old, unnest(?::varchar[]) as new) as edits "
+                f"where {column} = edits.old",
                 [found, [token.sub("[erased]", text) for text in found]],
             )

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from factfold.consolidate.replay import choose_events, gather_evidence
+from factfold.consolidate.replay import choose_events
 from factfold.consolidate.rules import use_rules
 from factfold.publish.versions import prune, rewrite_versions
 from factfold.storage.admission import Admission
-from factfold.storage.engine import scalar
+from factfold.storage.engine import define, materialize, scalar
 from factfold.storage.manifest import Manifest
 from factfold.storage.rewriting import rewrite_warehouse
 from factfold.storage.store import Store
@@ -28,7 +28,8 @@ def expire_messages(warehouse: Warehouse, admission: Admission, days: int, as_of
                 is_due = True
                 use_rules(con)
                 choose_events(con, "from events where kind in ('user', 'memory')")
-                gather_evidence(con, admission.decisions)
+                define(con, "evidence/distinct_events")
+                materialize(con, "evidence/memory_lines")
                 # Without the user's words, a value that they did say would pass for an echo of memory.
                 con.execute(
                     "delete from events where (tenant, subject, message_key) in "

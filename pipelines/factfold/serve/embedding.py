@@ -126,6 +126,7 @@ def with_embeddings(
     if len(new):
         if (embedder := load_embedder()) is None:
             return bare
+        log.info("Embedding %d new message(s). `embed_messages: false` skips this slow step.", len(new))
         numbers = embedder.embed(new.to_pylist()).ravel()
         embeddings.append(pa.FixedSizeListArray.from_arrays(numbers, embedder.dimensions).cast(wide))
     every_text = pa.chunked_array([*texts.chunks, new])
