@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from factfold.errors import FactfoldError
 
 if TYPE_CHECKING:
-    from factfold.privacy.api import forget
+    from factfold.people.api import forget
     from factfold.serve.episode_log import EpisodeLog
     from factfold.serve.records import Fact
     from factfold.serve.store import FactStore
@@ -18,7 +18,7 @@ _MODULES = {
     "EpisodeLog": "factfold.serve.episode_log",
     "Fact": "factfold.serve.records",
     "FactStore": "factfold.serve.store",
-    "forget": "factfold.privacy.api",
+    "forget": "factfold.people.api",
 }
 
 if not TYPE_CHECKING:

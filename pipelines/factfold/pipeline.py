@@ -74,8 +74,11 @@ class Pipeline:
                 as_of = max(as_of, previous.as_of)
         if self.extracted is None:
             self.extract(may_call=False)
-        if self.config.retention.message_days is not None:
-            expire_messages(self.warehouse, self.admission, self.config.retention.message_days, as_of)
+        if (days := self.config.retention.message_days) is not None:
+            if self._owed:
+                log.warning("Old message text is kept until the model has answered for every message.")
+            else:
+                expire_messages(self.warehouse, self.admission, days, as_of)
         log.info("Counting votes as of %s.", f"{as_of:%Y-%m-%d %H:%M:%S} UTC")
         self.candidate = build_candidate(self.config, self.warehouse, self.decisions, self._workers, as_of)
         self.failures = None

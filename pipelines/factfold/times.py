@@ -17,4 +17,7 @@ def parse_instant(value: str | date) -> datetime:
             ) from None
     if not isinstance(value, datetime):
         return datetime.combine(value, time.max, UTC)
-    return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+    try:
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ConfigError(f"The time {value.isoformat()} is out of range.") from None

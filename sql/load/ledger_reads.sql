@@ -13,11 +13,11 @@ with newest as (
 select
     reads.read_id,
     reads.kept_below,
+    files.path_key,
+    reads.kept_below is distinct from 0 and files.is_replaced as is_replaced,
     coalesce(reads.kept_below is distinct from 0 and (
-        files.is_replaced
-        or files.mapping != newest.mapping
-        or not list_has_all(files.field_paths, newest.field_paths)
-    ), false) as is_superseded
+        files.mapping != newest.mapping or not list_has_all(files.field_paths, newest.field_paths)
+    ), false) as is_outdated
 from reads
 inner join files using (file_id)
 left join newest on files.source = newest.source

@@ -1,20 +1,26 @@
--- Rows to delete: those that the ledger has cut, and those of a rewritten or misread file whose very record
--- has just been read again.
+-- Rows to delete: those that the ledger has cut, and those whose very record has just been read again, if their
+-- file was misread or has been rewritten in place. A copy elsewhere may be dropped, so it replaces no good row.
 with new_records as (
     select
-        source,
-        record_key
+        events.source,
+        events.record_key,
+        ledger_reads.path_key
     from events
-    where read_id > getvariable('settled_read_id')
+    inner join ledger_reads using (read_id)
+    where events.read_id > getvariable('settled_read_id')
 ),
 
 superseded as (
     select
         events.rowid as row_no,
-        events.*
+        events.*,
+        ledger_reads.path_key,
+        ledger_reads.is_outdated
     from events
-    semi join ledger_reads on events.read_id = ledger_reads.read_id and ledger_reads.is_superseded
-    where events.read_id <= getvariable('settled_read_id')
+    inner join ledger_reads using (read_id)
+    where
+        events.read_id <= getvariable('settled_read_id')
+        and (ledger_reads.is_replaced or ledger_reads.is_outdated)
 )
 
 select
@@ -31,4 +37,8 @@ select
     superseded.tenant,
     superseded.subject
 from superseded
-semi join new_records using (source, record_key)
+semi join new_records
+    on
+        superseded.source = new_records.source
+        and superseded.record_key = new_records.record_key
+        and (superseded.is_outdated or superseded.path_key = new_records.path_key)

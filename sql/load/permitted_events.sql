@@ -27,7 +27,7 @@ scrubs as (
     select
         tenant,
         subject,
-        list({ 'path': path, 'cutoff': cutoff }) filter (where path is not null) as paths,
+        flatten(list(list_transform(paths, lambda path: { 'path': path, 'cutoff': cutoff }))) as paths,
         flatten(list(text_keys)) as text_keys,
         max(cutoff) as cutoff
     from barred

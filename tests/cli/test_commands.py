@@ -106,3 +106,7 @@ def test_the_machines_zone_and_locale_change_nothing(project):
         )
 
     assert printed == expected
+
+
+def test_a_time_that_utc_cannot_hold_is_a_usage_error(project):
+    assert "out of range" in project.command("run", "--as-of", "0001-01-01T00:00+05:00", status=2).err

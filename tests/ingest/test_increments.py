@@ -217,3 +217,18 @@ def test_a_user_can_query_the_warehouse_with_plain_duckdb(project):
             ("ana", "format", "csv")
         ]
         assert con.sql("select line from rejects").fetchall() == [(5,)]
+
+
+def test_dropping_a_copy_keeps_the_evidence_of_an_overwritten_file(project):
+    events = votes("ana", *["csv"] * 3)
+    project.write("logs/a.jsonl", events)
+    project.run()
+    project.write("logs/a.jsonl", votes("ben", "pdf"))
+    project.run()
+    copy = project.write("logs/b.jsonl", votes("cy", "pdf") + events)
+    project.run()
+
+    project.command("drop", "--source", "app", "--file", copy)
+    project.run()
+
+    assert project.facts() == [("ana", "csv")]

@@ -1,4 +1,4 @@
-from tests.project import votes
+from tests.project import CHATS, chat, votes
 from tests.residue import places_of
 
 
@@ -16,7 +16,7 @@ def test_a_pin_outlasts_votes_and_rebuilds_until_it_is_undone(project):
     old, pinned = project.json("history", "ana")
     assert (old["object"], old["valid_to"], pinned["valid_to"]) == ("csv", pinned["valid_from"], None)
     assert "pinned pdf: She asked" in project.json("explain", "ana", "format")["reason"]
-    assert project.json("audit")[-1]["reason"] == "She asked"
+    assert project.json("decisions")[-1]["reason"] == "She asked"
 
     project.command("correct", "ana", "format", "--undo")
     assert project.facts("object", "basis") == [("csv", "voted")]
@@ -59,3 +59,20 @@ def test_retention_drops_old_text_everywhere_and_keeps_the_facts(marked, endpoin
     assert {message["time"].day for message in marked.table("messages", 2)} == {4}
     assert places_of("I live in", marked.store) == places_of("I like zzq", marked.store) == []
     assert len(endpoint.requests) == 2
+
+
+def test_text_does_not_expire_before_the_model_has_answered(project, endpoint):
+    claim = {"quote": "I like blues", "predicate": "likes", "object": "blues"}
+    project.configure(
+        sources={"chats": {**CHATS, "extract": "llm"}},
+        llm={"base_url": endpoint.url, "model": "m", "max_calls": 1},
+        retention={"message_days": 1},
+    )
+    endpoint.answer = lambda text: endpoint.completion(claim)
+    project.write("chats/a.jsonl", [chat("ana", 1, "I like blues"), chat("ben", 1, "I like blues!")])
+
+    assert project.run(status=1)["llm_owed"] == 1
+    project.run()
+
+    assert project.facts() == [("ana", "blues"), ("ben", "blues")]
+    assert places_of("I like blues", project.store) == []

@@ -4,7 +4,7 @@ import pytest
 
 import factfold
 from tests.killing import run_killed
-from tests.project import EVENTS, votes
+from tests.project import EVENTS, at, votes
 from tests.residue import places_of
 
 
@@ -38,7 +38,10 @@ def test_a_forgotten_subject_leaves_no_trace_and_does_not_come_back(marked, rows
     assert rows_of_ben(marked) == before
     assert marked.json("verify")["ok"]
     assert len(endpoint.requests) == 2
-    assert [entry["action"] for entry in marked.json("audit", "Zzqid")] == ["correct: pin", "forget subject"]
+    assert [entry["action"] for entry in marked.json("decisions", "Zzqid")] == [
+        "correct: pin",
+        "forget subject",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -119,3 +122,28 @@ def test_later_events_count_after_forget_and_after_opt_in_but_not_between(projec
     project.json("run")
     project.command("forget", "cy", "--yes")
     assert project.facts("subject", "total_count") == [("ana", 3), ("ben", 3)]
+
+
+def test_a_predicate_can_be_forgotten_after_its_rule_has_gone(project):
+    project.write("logs/a.jsonl", votes("ana", *["zzqcsv"] * 3, lang="en"))
+    project.run()
+    project.configure(predicates={"lang": {"from": "lang"}})
+    project.run()
+
+    assert project.json("forget", "ana", "--predicate", "format", "--yes")["events"] == 3
+
+    assert places_of("zzq", project.store) == []
+    assert project.facts() == [("ana", "en")]
+
+
+def test_forgetting_an_episode_says_when_the_new_counts_are_blocked(project):
+    project.configure(sources={"app": {**EVENTS, "fields": {**EVENTS["fields"], "episode": "time"}}})
+    project.write("logs/a.jsonl", votes("ana", *["csv"] * 4))
+    project.run()
+    project.write("logs/b.jsonl", ["{broken"] * 10)
+    project.run(status=1)
+
+    printed = project.command("forget", "ana", "--episode", at(1), "--yes", status=1)
+
+    assert "Erased one episode" in printed.out
+    assert "counts still include the episode" in printed.err

@@ -10,11 +10,12 @@ import typer
 from factfold.cli import (
     agents,
     aliases,
+    audit,
     demo,
     evaluation,
     evidence,
     init,
-    privacy,
+    people,
     published,
     running,
     ui,
@@ -30,12 +31,13 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Versions": [versions.versions, published.diff, versions.rollback, versions.prune, versions.verify],
     "Agents": [agents.search, agents.recall, agents.context, agents.graph, agents.mcp],
     "People": [
-        privacy.export,
-        privacy.correct,
-        privacy.forget,
-        privacy.opt_out,
-        privacy.opt_in,
-        privacy.audit,
+        people.export,
+        people.correct,
+        people.forget,
+        people.opt_out,
+        people.opt_in,
+        audit.audit,
+        audit.decisions,
     ],
 }
 

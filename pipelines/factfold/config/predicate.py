@@ -33,6 +33,7 @@ class Predicate(Defaults):
     values: Literal["one", "many"] = "one"
     aliases: dict[str, TextList] = {}
     sensitive: bool = False
+    protected: bool = False
     core: bool = False
     cohort: bool = False
     calibration: Calibration | None = None
@@ -56,6 +57,7 @@ class Rule:
     case_sensitive: bool
     count_memory_uses: bool
     sensitive: bool
+    protected: bool
     core: bool
     cohort: bool
     calibration: dict[str, float]

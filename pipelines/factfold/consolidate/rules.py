@@ -62,7 +62,12 @@ def store_rules(con: Connection, config: Config) -> None:
             "insert into sources select unnest(?), unnest(?)", [list(sources), list(sources.values())]
         )
         voting = fingerprint([rules.drop_columns(list(_AFTER_VOTING)).to_pylist(), sources])
-        save_settings(con, rules=everything, voting_rules=voting)
+        # A field stays stored after its rule has gone, and an erasure of the predicate must find it.
+        paths = setting(con, "predicate_paths", {})
+        for name, rule in config.rules.items():
+            if rule.path:
+                paths[name] = sorted({*paths.get(name, ()), rule.path})
+        save_settings(con, rules=everything, voting_rules=voting, predicate_paths=paths)
 
 
 def _row(rule: Rule) -> dict[str, object]:

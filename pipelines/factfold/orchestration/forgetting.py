@@ -9,7 +9,7 @@ from pydantic import Field
 from factfold.errors import ConfigError
 from factfold.names import DEFAULT_TENANT
 from factfold.orchestration.resources import Factfold
-from factfold.privacy.forgetting import Request, forget_in
+from factfold.people.forgetting import Request, forget_in
 
 
 class Erasure(dg.Config):
@@ -31,6 +31,7 @@ def erase(context: dg.OpExecutionContext, config: Erasure, factfold: Factfold) -
     if not receipt.erased:
         context.log.warning("Nothing was erased. To erase, run again with `confirm: true`.")
     readable = {
+        "blocked": len(receipt.blocked),
         "cutoff": receipt.cutoff and receipt.cutoff.isoformat(),
         "out_of_reach": [*receipt.out_of_reach, "the subjects file", "previews that Dagster has kept"],
     }

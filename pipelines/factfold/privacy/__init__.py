@@ -1,1 +1,1 @@
-"""Erasure, corrections, exports and retention."""
+"""What every run does for privacy: erasure, sealing and retention."""

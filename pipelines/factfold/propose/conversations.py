@@ -9,11 +9,9 @@ from factfold.config.source import Constants, Source
 from factfold.config.text import Mask
 from factfold.errors import UnreadableFileError
 from factfold.ingest.batches import ParseOrder
-from factfold.ingest.conversations import chat, chatgpt
 from factfold.ingest.conversations.mapping import Mapping
-from factfold.ingest.conversations.rows import TRACE_FORMATS
-from factfold.ingest.conversations.traces import read_traces
-from factfold.ingest.conversations.transcript import Transcript, Unused
+from factfold.ingest.conversations.rows import read_transcripts
+from factfold.ingest.conversations.transcript import Transcript
 from factfold.ingest.conversations.values import as_object
 from factfold.ingest.readers.reader import Reader
 
@@ -55,16 +53,7 @@ def _transcripts(source: Source, paths: list[str]) -> Iterator[tuple[Mapping, Tr
     reader = Reader(source)
     order = ParseOrder(source, (), Mask(), ())
     for path in paths:
-        results: Iterator[Transcript | Unused]
-        if adapter := TRACE_FORMATS.get(source.format):
-            mapping = Mapping(source, adapter.usual, ())
-            results = read_traces(adapter, order, 0, mapping, reader.texts(path), reader.texts)
-        elif source.format == "chatgpt":
-            mapping = Mapping(source, chatgpt.USUAL, ())
-            results = chatgpt.read_chatgpt(mapping, reader.texts(path))
-        else:
-            mapping = Mapping(source, chat.USUAL, ())
-            results = chat.read_chat(source, mapping, reader.texts(path))
+        mapping, results = read_transcripts(order, 0, reader.texts(path), reader.texts)
         # The trial run names such a file.
         with suppress(UnreadableFileError):
             yield from ((mapping, result) for result in results if isinstance(result, Transcript))

@@ -18,8 +18,8 @@ from factfold.storage.store import Store
 _FILE = "decisions/decisions.json"
 _ERASURES = pa.schema(
     [
-        *((name, pa.string()) for name in ("subject_key", "predicate", "path", "episode_key")),
-        ("text_keys", pa.list_(pa.string())),
+        *((name, pa.string()) for name in ("subject_key", "predicate", "episode_key")),
+        *((name, pa.list_(pa.string())) for name in ("paths", "text_keys")),
         ("cutoff", TIMESTAMP),
     ]
 )
@@ -32,8 +32,8 @@ class Erasure(BaseModel):
     # Evidence up to this time is kept out. None keeps out all of it: an opt-out, or an episode.
     cutoff: datetime | None
     predicate: str | None = None
-    # The field that only this predicate reads.
-    path: str | None = None
+    # The fields that this predicate reads or once read, and no other rule does.
+    paths: list[str] = []
     episode_key: str | None = None
     # The messages that show the predicate's values, or the ids of the facts that rested on the episode.
     text_keys: list[str] = []

@@ -35,6 +35,7 @@ class PredicateInfo:
     core: bool = False
     # The `object` of a sensitive predicate is sealed in every table.
     sensitive: bool = False
+    protected: bool = False
     sentence: str | None = None
 
 

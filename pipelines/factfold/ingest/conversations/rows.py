@@ -13,8 +13,9 @@ from factfold.ingest.conversations.otlp import OTLP
 from factfold.ingest.conversations.records import Records
 from factfold.ingest.conversations.table import RowTable
 from factfold.ingest.conversations.traces import read_traces
+from factfold.ingest.conversations.transcript import Transcript, Unused
 
-TRACE_FORMATS = {"otlp": OTLP, "langfuse": LANGFUSE, "langsmith": LANGSMITH}
+_TRACE_FORMATS = {"otlp": OTLP, "langfuse": LANGFUSE, "langsmith": LANGSMITH}
 
 
 def conversation_rows(
@@ -25,14 +26,19 @@ def conversation_rows(
     A row with no `kind` marks a record that is rejected, if it has a `problem`, or else skipped.
     `read_other` gives another of `order.all_paths`, which may hold the rest of a trace.
     """
-    source = order.source
-    if adapter := TRACE_FORMATS.get(source.format):
-        mapping = Mapping(source, adapter.usual, order.field_paths)
-        results = read_traces(adapter, order, read_id, mapping, records, read_other)
-    elif source.format == "chatgpt":
-        mapping = Mapping(source, chatgpt.USUAL, order.field_paths)
-        results = chatgpt.read_chatgpt(mapping, records)
-    else:
-        mapping = Mapping(source, chat.USUAL, order.field_paths)
-        results = chat.read_chat(source, mapping, records)
+    mapping, results = read_transcripts(order, read_id, records, read_other)
     return RowTable(order, read_id, mapping).tables(results)
+
+
+def read_transcripts(
+    order: ParseOrder, read_id: int, records: Records, read_other: Callable[[str], Records]
+) -> tuple[Mapping, Iterator[Transcript | Unused]]:
+    source = order.source
+    if adapter := _TRACE_FORMATS.get(source.format):
+        mapping = Mapping(source, adapter.usual, order.field_paths)
+        return mapping, read_traces(adapter, order, read_id, mapping, records, read_other)
+    if source.format == "chatgpt":
+        mapping = Mapping(source, chatgpt.USUAL, order.field_paths)
+        return mapping, chatgpt.read_chatgpt(mapping, records)
+    mapping = Mapping(source, chat.USUAL, order.field_paths)
+    return mapping, chat.read_chat(source, mapping, records)

@@ -22,7 +22,7 @@ from factfold.errors import ConfigError
 from factfold.names import DEFAULT_TENANT
 
 if TYPE_CHECKING:
-    from factfold.privacy.forgetting import Receipt
+    from factfold.people.forgetting import Receipt
 
 Subjects = Annotated[
     list[str] | None, typer.Argument(help="Whom, as the logs name them.", show_default=False)
@@ -43,8 +43,8 @@ def forget(
     output: FormatOption = Format.table,
 ) -> None:
     """Erase people from the store and all its versions."""
+    from factfold.people.forgetting import Request, forget_in
     from factfold.pipeline import open_pipeline
-    from factfold.privacy.forgetting import Request, forget_in
 
     request = Request(_named(subjects, from_file), tenant, predicate, episode)
     with open_pipeline(configuration(config, store), create=False) as pipeline:
@@ -62,8 +62,8 @@ def opt_out(
     output: FormatOption = Format.table,
 ) -> None:
     """Forget people, and ignore their future events too."""
+    from factfold.people.forgetting import Request, forget_in
     from factfold.pipeline import open_pipeline
-    from factfold.privacy.forgetting import Request, forget_in
 
     request = Request(_named(subjects, from_file), tenant, is_opt_out=True)
     with open_pipeline(configuration(config, store)) as pipeline:
@@ -78,8 +78,8 @@ def opt_in(
     tenant: TenantOption = DEFAULT_TENANT,
 ) -> None:
     """Count people's events again from now on."""
+    from factfold.people import forgetting
     from factfold.pipeline import open_pipeline
-    from factfold.privacy import forgetting
 
     with open_pipeline(configuration(config, store), create=False) as pipeline:
         forgetting.opt_in(pipeline, tenant, subjects)
@@ -92,7 +92,7 @@ def correct(
     value: Annotated[
         str | None, typer.Argument(help="The value. --remove and --undo can do without.")
     ] = None,
-    reason: Annotated[str | None, typer.Option(help="Why. `explain` and `audit` show it.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why. `explain` and `decisions` show it.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Keep the value out of the table.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take a correction back.")] = False,
     entity: Annotated[str | None, typer.Option(help="The subject's thing that the fact is about.")] = None,
@@ -102,8 +102,8 @@ def correct(
     output: FormatOption = Format.table,
 ) -> None:
     """Pin a fact or remove one, whatever the evidence says, and publish that."""
+    from factfold.people import corrections
     from factfold.pipeline import open_pipeline
-    from factfold.privacy import corrections
 
     if remove and undo:
         raise ConfigError("Pass either --remove or --undo.")
@@ -125,7 +125,7 @@ def export(
     output: FormatOption = Format.table,
 ) -> None:
     """Give everything held about a person: in sentences, or with all its evidence as JSON."""
-    from factfold.privacy import export
+    from factfold.people import export
 
     held = export.export(store_location(config, store), tenant, subject)
     if output is Format.json:
@@ -140,22 +140,6 @@ def export(
             f"\nThe store holds {len(held['events']):,} event(s) of this subject, {messages:,} of them messages. "
             "`--format json` gives them all."
         )
-
-
-def audit(
-    subject: Annotated[str | None, typer.Argument(help="Only this subject's, even if forgotten.")] = None,
-    config: ConfigOption = None,
-    store: StoreOption = None,
-    tenant: TenantOption = DEFAULT_TENANT,
-    output: FormatOption = Format.table,
-) -> None:
-    """List erasures, opt-outs and corrections. People appear as keyed hashes."""
-    from factfold.privacy.audit import audit_trail
-
-    rows = audit_trail(store_location(config, store), tenant, subject)
-    print_rows(
-        rows, output, ["at", "action", "subject_key", "predicate", "reason"], empty="No decision is recorded."
-    )
 
 
 def _named(subjects: list[str] | None, file: Path | None) -> list[str]:
@@ -180,4 +164,7 @@ def _print_receipt(receipt: "Receipt", output: Format) -> None:
     print_record(asdict(receipt), output, "\n".join(lines))
     if not receipt.erased:
         note("Nothing was erased. Pass --yes to go ahead; it cannot be undone.")
+    for reason in receipt.blocked:
+        note(f"The published counts still include the episode, since the next version is blocked: {reason}")
+    if receipt.blocked or not receipt.erased:
         raise typer.Exit(1)

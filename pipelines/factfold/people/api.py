@@ -5,8 +5,8 @@ from pathlib import Path
 
 from factfold.config.load import load_config
 from factfold.names import DEFAULT_TENANT
+from factfold.people.forgetting import Receipt, Request, forget_in
 from factfold.pipeline import open_pipeline
-from factfold.privacy.forgetting import Receipt, Request, forget_in
 
 
 def forget(

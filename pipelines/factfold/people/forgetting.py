@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,6 +19,7 @@ from factfold.privacy.erasure import finish_erasures, published_people
 from factfold.serve.values import trimmed
 from factfold.storage.decisions import AuditEntry, Erasure
 from factfold.storage.engine import Connection, rows, scalar, set_variables
+from factfold.storage.warehouse import setting
 
 OUT_OF_REACH = (
     "the source logs",
@@ -44,6 +45,8 @@ class Receipt:
     versions: int
     cutoff: datetime | None
     out_of_reach: tuple[str, ...] = OUT_OF_REACH
+    # Why the counts without a forgotten episode could not be published.
+    blocked: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,7 @@ def forget_in(pipeline: Pipeline, request: Request, *, confirmed: bool) -> Recei
         decisions.save(pipeline.store)
         finish_erasures(pipeline.warehouse, pipeline.admission)
         if request.scope == "episode" and (as_of := pipeline.published_as_of()):
-            pipeline.finish(as_of)
+            return replace(receipt, blocked=tuple(pipeline.finish(as_of)["blocked"]))
     return receipt
 
 
@@ -179,14 +182,13 @@ def _narrow(
         if request.predicate is None:
             return _of_episode(con, pipeline, trimmed(request.episode), erasure)
         erasure.predicate = request.predicate
-        rule = pipeline.config.rules.get(request.predicate)
-        others = [other for other in pipeline.config.rules.values() if other is not rule]
-        if rule and not any(rule.path in (other.path, *other.where) for other in others):
-            erasure.path = rule.path
+        others = (rule for name, rule in pipeline.config.rules.items() if name != request.predicate)
+        needed = {path for rule in others for path in (rule.path, *rule.where)}
+        erasure.paths = sorted({*setting(con, "predicate_paths").get(request.predicate, ())} - needed)
         find_revealing_messages(con, decisions, [request.predicate])
         erasure.text_keys = scalar(con, f"select list({_KEYED.format('text')}) from revealing_messages") or []
-        evidence = "select predicate from observations union all select predicate from utterances"
-        events = scalar(con, f"select count(*) from ({evidence}) where predicate = ?", [request.predicate])
+        wanted = {"predicate": request.predicate, "paths": erasure.paths}
+        events = scalar(con, sql("privacy/predicate_events"), wanted)
     return {"events": events, "messages": len(erasure.text_keys)}
 
 

@@ -1,0 +1,47 @@
+"""What a person should review in a version: doubtful facts, protected inferences, and how groups differ."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Any
+
+import pyarrow as pa
+
+from factfold.bundled import sql
+from factfold.errors import ConfigError
+from factfold.serve.listing import published_rows
+from factfold.storage.engine import define, rows, scalar, session, set_variables
+
+
+def audit(
+    location: str,
+    tenant: str,
+    version: int | None,
+    protected: Collection[str] | None,
+    group_by: str | None,
+    min_group: int,
+) -> dict[str, Any]:
+    """Without `protected`, the predicates that were so marked when the version was published."""
+    manifest, facts = published_rows(location, version, "facts", tenant=tenant)
+    if protected is None:
+        protected = [name for name, info in manifest.predicates.items() if info.protected]
+    report = {"version": manifest.version, "as_of": manifest.as_of, "tenant": tenant}
+    with session() as con:
+        con.register("facts", facts)
+        report["findings"] = rows(con, sql("audit/findings"), {"protected": list(protected)})
+        report |= {"group_by": group_by, "groups": [], "hidden_groups": 0}
+        if group_by is not None:
+            _require_facts(facts, group_by)
+            exact = [name for name, info in manifest.predicates.items() if info.case_sensitive]
+            con.execute("set variable case_sensitive = ?::varchar[]", [exact])
+            set_variables(con, {"group_by": group_by, "min_group": min_group})
+            define(con, "audit/own_facts", "audit/group_sizes")
+            report["groups"] = rows(con, sql("audit/group_rates"))
+            report["hidden_groups"] = scalar(con, "select count(*) from group_sizes where not is_shown")
+    return report
+
+
+def _require_facts(facts: pa.Table, predicate: str) -> None:
+    predicates = facts["predicate"].unique().to_pylist()
+    if predicate not in predicates:
+        nearest = (f" The nearest is `{name}`." for name in get_close_matches(predicate, predicates, 1, 0))
+        raise ConfigError(f"No fact of this tenant has the predicate `{predicate}`.{''.join(nearest)}")
