@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factfold.bundled import sql
+from factfold.config.predicate import Defaults, Predicate, Rule, resolve_rule
 from factfold.consolidate.replay import choose_events, gather_evidence
 from factfold.consolidate.rules import use_rules
 from factfold.errors import StoreError
@@ -63,6 +64,24 @@ def rejects(location: Path | str) -> list[Row]:
     # No value is read, so no key is needed.
     with store.locked(), session(Warehouse(store).path(0), read_only=True) as con:
         return rows(con, "select file, line, reason, source from rejects order by file, line, source")
+
+
+def stored_rules(location: Path | str) -> dict[str, Rule]:
+    """How the last run compared each predicate's values. Its other settings are the defaults here."""
+    with reading(location) as (warehouse, _), warehouse.open(read_only=True) as con:
+        found = rows(con, "select predicate, aliases, is_case_sensitive, is_sensitive from rules")
+    rules = {}
+    for row in found:
+        aliases: dict[str, list[str]] = {entry["name"]: [] for entry in row["aliases"]}
+        for entry in row["aliases"]:
+            aliases[entry["name"]] += {entry["alias"]} - {entry["name"]}
+        own = {
+            "aliases": aliases,
+            "case_sensitive": row["is_case_sensitive"],
+            "sensitive": row["is_sensitive"],
+        }
+        rules[row["predicate"]] = resolve_rule(row["predicate"], Predicate(**own), None, Defaults())
+    return rules
 
 
 def value_counts(location: Path | str, tenant: str) -> list[Row]:

@@ -72,13 +72,7 @@ class Pipeline:
             as_of = self.configured_as_of()
             if never_earlier and (previous := self.store.table.latest()):
                 as_of = max(as_of, previous.as_of)
-        if self.extracted is None:
-            self.extract(may_call=False)
-        if (days := self.config.retention.message_days) is not None:
-            if self._owed:
-                log.warning("Old message text is kept until the model has answered for every message.")
-            else:
-                expire_messages(self.warehouse, self.admission, days, as_of)
+        self._extract_and_expire(as_of)
         log.info("Counting votes as of %s.", f"{as_of:%Y-%m-%d %H:%M:%S} UTC")
         self.candidate = build_candidate(self.config, self.warehouse, self.decisions, self._workers, as_of)
         self.failures = None
@@ -154,6 +148,21 @@ class Pipeline:
     def _owed(self) -> int:
         return self.extracted.llm_owed if self.extracted else 0
 
+    def _extract_and_expire(self, as_of: datetime) -> None:
+        if self.extracted is None:
+            self.extract(may_call=False)
+        if (days := self.config.retention.message_days) is not None:
+            if self._owed:
+                log.warning("Old message text is kept until the model has answered for every message.")
+            else:
+                expire_messages(self.warehouse, self.admission, days, as_of)
+
+    def _conclude(self) -> None:
+        """A command that reads logs again and counts no vote must not leave expired text behind."""
+        may_have_expired = self.ingested.files_read and self.config.retention.message_days is not None
+        if may_have_expired and self.candidate is None and (as_of := self.published_as_of()):
+            self._extract_and_expire(as_of)
+
     def _prepare(self) -> None:
         """Finish what a killed command left, and bring the store into line with the configuration."""
         warehouse, config = self.warehouse, self.config
@@ -191,6 +200,7 @@ def open_pipeline(
         with pipeline.warehouse.keeping_connections():
             pipeline._prepare()
             yield pipeline
+            pipeline._conclude()
 
 
 def run(config: Config, as_of: datetime | None = None, consent: Consent | None = None) -> dict[str, Any]:

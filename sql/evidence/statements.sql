@@ -20,6 +20,8 @@ entities as (
     from kept
     where introduces is not null or (entity is not null and message_key is null)
     group by tenant, subject, entity_key
+    -- A fact about a thing that a sensitive predicate introduced would show its name, or what it is.
+    having not bool_or(introduces is not null and list_contains(getvariable('sensitive'), predicate))
 ),
 
 -- A message about a named thing counts only once the same subject has called that thing their own.
@@ -34,7 +36,16 @@ linked as (
     where kept.entity is null or entities.introduced_at <= kept.occurred_at
 ),
 
--- Asserting a predicate retracts its opposite, and giving up a thing retracts the name that it was given.
+instructions as (
+    select
+        *,
+        nullif(regexp_extract(compared(object, false), '^.+ as '), '') as instruction_stem
+    from linked
+    where predicate = 'standing_instruction' and op = 'assert'
+),
+
+-- Giving up a thing retracts the name that it was given, asserting a predicate retracts its opposite, and
+-- "send exports as PDF" retracts "send exports as CSV".
 implied as (
     select * from linked
     union all
@@ -53,6 +64,13 @@ implied as (
     from linked
     inner join rules on linked.predicate = rules.predicate
     where linked.op = 'assert' and rules.opposite is not null
+    union all
+    select distinct later.* exclude (instruction_stem) replace (earlier.object as object, 'retract' as op)
+    from instructions as later
+    inner join instructions as earlier using (tenant, subject, instruction_stem)
+    where
+        (later.occurred_at, later.place, later.claim_no) > (earlier.occurred_at, earlier.place, earlier.claim_no)
+        and compared(later.object, false) != compared(earlier.object, false)
 ),
 
 spellings as (

@@ -23,3 +23,6 @@ md5(to_json([tenant, subject, compared(entity, false), predicate, value]));
 -- How a decision names a subject or an episode that it must not keep.
 create or replace temp macro keyed_name(secret, tenant, subject, part) as
 sha256(to_json([secret, tenant, subject, part]));
+
+create or replace temp macro is_erased_thing(name, tenant, subject, thing_keys) as
+list_contains(thing_keys, keyed_name(getvariable('secret'), tenant, subject, compared(name, false)));

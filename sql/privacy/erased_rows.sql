@@ -9,6 +9,7 @@ with matches as (
         ), false) as names_episode,
         (barred.predicate is null and barred.episode_key is null)
         or coalesce(candidates.predicate = barred.predicate, false)
+        or is_erased_thing(candidates.entity, barred.tenant, barred.subject, barred.thing_keys)
         or list_contains(barred.text_keys, keyed_name(
             getvariable('secret'), barred.tenant, barred.subject, coalesce(candidates.text, candidates.fact_id)
         )) as is_named

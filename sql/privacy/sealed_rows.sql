@@ -1,7 +1,12 @@
--- A published table whose `is_sensitive` rows are as a run with the key would have written them.
+-- A published table as a run with the key would have written it, given which rows are `is_sensitive`.
 select
-    * exclude (is_sensitive) replace (
-        blinded_if(is_sensitive, fact_id) as fact_id,
-        sealed_if(is_sensitive, object, tenant, subject) as object
+    published.* exclude (is_sensitive) replace (
+        blinded_if(published.is_sensitive, published.fact_id) as fact_id,
+        sealed_if(published.is_sensitive, published.object, published.tenant, published.subject) as object
     )
 from published
+anti join concealed_things as things
+    on
+        published.tenant = things.tenant
+        and published.subject = things.subject
+        and compared(published.entity, false) = things.entity_key

@@ -20,9 +20,5 @@ select
     last_episode_id,
     getvariable('as_of') as as_of,
     getvariable('version') as version
-from (
-    select * from personal_facts
-    union all by name
-    select * from cohort_facts
-) as all_facts
+from all_facts
 order by tenant, subject, predicate, object, entity nulls first

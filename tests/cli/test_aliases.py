@@ -4,6 +4,7 @@ from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
 from factfold.cli.aliases import aliases
+from tests.project import votes
 
 ODD = 'say "hi": #\x1b[2J\u202e\u00e9 there'
 
@@ -49,3 +50,14 @@ def test_a_suggestion_keeps_an_undeclared_predicate_many_valued(project, suggest
     project.write("a.jsonl", [said | {"object": value} for value in ("peanut", "peanuts")])
     project.run()
     assert suggested()["predicates"] == {"grows": {"values": "many", "aliases": {"peanut": ["peanuts"]}}}
+
+
+def test_the_store_alone_gives_the_same_suggestions(project, cli):
+    project.configure(predicates={"format": {"from": "format", "aliases": {"pdf": ["acrobat"]}}})
+    project.write("logs/a.jsonl", votes("ana", "markdown", "markdown", "markdowns", "acrobat"))
+    project.run()
+
+    printed = cli("aliases", "--store", project.store).out
+
+    assert printed == project.command("aliases").out
+    assert '"markdowns"' in printed and '"acrobat"' in printed

@@ -63,3 +63,23 @@ def test_an_owed_call_blocks_the_publish_until_it_is_answered(with_model, endpoi
     with_model.run()
     assert with_model.facts() == [("ana", "Lisbon")]
     assert len(endpoint.requests) == 2
+
+
+def test_a_mask_turned_on_later_covers_what_the_model_is_sent(with_model, endpoint):
+    with_model.configure(sources={"chats": CHATS})
+    write_chats(with_model, ("ana", "I live in Lisbon. Write to ana@example.org."))
+    with_model.run()
+    (with_model.folder / "chats.jsonl").unlink()
+    with_model.configure(sources={"chats": CHATS | {"extract": "llm"}}, mask={"emails": True})
+
+    with_model.run()
+
+    assert "Write to [EMAIL]." in endpoint.requests[0]["messages"][-1]["content"]
+
+
+def test_a_standing_instruction_replaces_its_earlier_form(project):
+    project.configure(sources={"chats": CHATS | {"extract": "patterns"}})
+    orders = ["send exports as CSV", "send invoices as CSV", "send exports as PDF", "send exports as HTML"]
+    write_chats(project, *(("ana", f"always {order}") for order in [*orders, orders[2]]))
+    project.run()
+    assert project.facts("object") == [("always send exports as PDF",), ("always send invoices as CSV",)]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import duckdb
 
-from tests.project import EVENTS, lines, votes
+from tests.project import CHATS, EVENTS, chat, lines, votes
 
 CSV3 = votes("ana", "csv", "csv", "csv")
 
@@ -232,3 +232,12 @@ def test_dropping_a_copy_keeps_the_evidence_of_an_overwritten_file(project):
     project.run()
 
     assert project.facts() == [("ana", "csv")]
+
+
+def test_events_and_chats_agree_on_a_tenant_that_is_not_mapped(project):
+    project.configure(sources={"app": EVENTS, "chats": CHATS})
+    project.write("logs/a.jsonl", votes("ana", *["csv"] * 3, tenant="acme"))
+    project.write("chats/a.jsonl", [chat("ana", 1, "I live in Paris") | {"tenant": "acme"}])
+    project.run()
+    assert project.facts("tenant") == [("default",)] * 2
+    assert project.json("rebuild", "--as-of", "latest")["as_of"].startswith("2026-01-03")

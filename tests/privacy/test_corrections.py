@@ -76,3 +76,41 @@ def test_text_does_not_expire_before_the_model_has_answered(project, endpoint):
 
     assert project.facts() == [("ana", "blues"), ("ben", "blues")]
     assert places_of("I like blues", project.store) == []
+
+
+def test_corrections_and_rollbacks_respect_each_other(project):
+    project.write("logs/a.jsonl", [e for user in ("ana", "ben", "cy") for e in votes(user, *["csv"] * 3)])
+    project.run()
+    project.command("correct", "ana", "format", "--remove")
+    project.command("correct", "ben", "format", "pdf")
+    project.write("logs/bad.jsonl", votes("dee", *["junk"] * 3))
+    project.run()
+
+    project.command("rollback", 1)
+    assert project.facts() == [("ben", "pdf"), ("cy", "csv")]
+    project.command("correct", "cy", "format", "xls")
+    assert project.facts() == [("ben", "pdf"), ("cy", "xls")]
+    project.command("correct", "ben", "format", "--undo")
+    assert project.facts() == [("cy", "xls")]
+    assert [row["object"] for row in project.table("history") if not row["valid_to"]] == ["xls"]
+    assert "never had a fact" in project.command("correct", "nobody", "format", "csv").err
+
+
+def test_expired_text_does_not_return_when_logs_are_read_again(project):
+    project.configure(sources={"chats": CHATS}, predicates={}, retention={"message_days": 1})
+    project.write("chats/a.jsonl", [chat("ana", 1, "zzq is the word")])
+    project.run()
+    project.configure(predicates={"format": {"from": "tool.export.format"}})
+
+    assert project.run("--dry-run")["files_read"] == 1
+
+    assert places_of("zzq", project.store) == []
+
+
+def test_export_needs_no_published_version(project):
+    project.write("logs/a.jsonl", votes("ana", "csv") + ["{broken"] * 10)
+    project.run(status=1)
+
+    held = project.json("export", "ana")
+
+    assert (held["version"], len(held["events"])) == (None, 1)

@@ -124,13 +124,17 @@ def test_later_events_count_after_forget_and_after_opt_in_but_not_between(projec
     assert project.facts("subject", "total_count") == [("ana", 3), ("ben", 3)]
 
 
-def test_a_predicate_can_be_forgotten_after_its_rule_has_gone(project):
-    project.write("logs/a.jsonl", votes("ana", *["zzqcsv"] * 3, lang="en"))
+@pytest.mark.parametrize("is_log_kept", [True, False])
+def test_a_predicate_can_be_forgotten_after_its_rule_has_gone(project, is_log_kept):
+    log = project.write("logs/a.jsonl", votes("ana", *["zzqcsv"] * 3))
+    project.write("logs/b.jsonl", votes("ana", *[None] * 3, lang="en"))
     project.run()
+    if not is_log_kept:
+        log.unlink()
     project.configure(predicates={"lang": {"from": "lang"}})
     project.run()
 
-    assert project.json("forget", "ana", "--predicate", "format", "--yes")["events"] == 3
+    project.command("forget", "ana", "--predicate", "format", "--yes")
 
     assert places_of("zzq", project.store) == []
     assert project.facts() == [("ana", "en")]

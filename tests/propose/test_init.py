@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -137,3 +138,12 @@ def test_counts_for_a_sample_say_so(capsys, monkeypatch):
 def test_rails_needs_no_flags(public_data):
     init([str(public_data / "rails_offsets.csv.gz")])
     assert Counter(fact["predicate"] for fact in facts_of()) == {"utc_offset": 867}
+
+
+def test_the_proposal_as_json(project, cli):
+    log = project.write("logs/a.jsonl", events(datetime(2026, 1, 1, tzinfo=UTC)))
+
+    proposal = json.loads(cli("init", log, "--format", "json").out)
+
+    assert (proposal["format"], proposal["fields"]["subject"]) == ("events", ["userId"])
+    assert "input.format" in {row["from"] for row in proposal["predicates"]}

@@ -46,3 +46,16 @@ def test_decaying_further_gives_what_a_later_run_gives(tmp_path):
         asdict(each) | {"version": 1, "confidence": pytest.approx(each.confidence, rel=1e-12)}
         for each in published
     ]
+
+
+def test_a_logged_tool_call_votes_unless_it_repeats_memory(project):
+    source = {"path": "logs/messages", "format": "chat"}
+    project.configure(sources={"chats": source}, predicates={"format": {"from": "tool.export.format"}})
+    log = EpisodeLog(project.folder / "logs")
+    for day in range(1, 6):
+        envelope = {"episode": day, "time": f"2026-01-0{day}T09:00"}
+        if day > 3:
+            log.message("ana", "system", "<factfold-memory>\n- format: csv\n</factfold-memory>", **envelope)
+        log.tool_call("ana", "export", {"format": "csv"}, **envelope)
+    project.run()
+    assert project.facts("object", "evidence_count") == [("csv", 3)]

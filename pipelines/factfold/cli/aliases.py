@@ -1,18 +1,26 @@
 """`factfold aliases`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, TenantOption, configuration
+from factfold.cli.options import (
+    ConfigOption,
+    Format,
+    FormatOption,
+    StoreOption,
+    TenantOption,
+    configuration,
+    store_location,
+)
 from factfold.cli.output import note, print_rows, printable, say
 from factfold.errors import ConfigError
 from factfold.names import DEFAULT_TENANT
 
 if TYPE_CHECKING:
-    from factfold.config.settings import Config
+    from factfold.config.predicate import Rule
     from factfold.extract.aliases import Suggestion
 
 
@@ -24,18 +32,19 @@ def aliases(
     output: FormatOption = Format.table,
 ) -> None:
     """Suggest spellings that may be one value, as YAML for the configuration. Changes nothing."""
-    from factfold.evidence import value_counts
+    from factfold.evidence import stored_rules, value_counts
     from factfold.extract.aliases import MAX_VALUES, Suggestion, suggest_aliases
     from factfold.serve.embedding import load_embedder
 
-    settings = configuration(config, store)
-    counts = [row for row in value_counts(settings.store, tenant) if predicate in (None, row["predicate"])]
+    location = store_location(config, store)
+    rules = stored_rules(location) if store and not config else configuration(config, store).all_rules
+    counts = [row for row in value_counts(location, tenant) if predicate in (None, row["predicate"])]
     if predicate and not counts:
         raise ConfigError(f"The tenant {tenant!r} has no values of {predicate!r} to compare.")
     embedder = load_embedder()
     suggestions, cut_short = suggest_aliases(
         counts,
-        lambda name: settings.rules.get(name, settings.undeclared_rule),
+        lambda name: rules.get(name, rules[""]),
         embedder.embed if embedder else None,
     )
     for name in cut_short:
@@ -43,16 +52,16 @@ def aliases(
     if output is not Format.table:
         print_rows([each._asdict() for each in suggestions], output, Suggestion._fields)
     elif suggestions:
-        say("\n".join(_yaml(suggestions, settings)))
+        say("\n".join(_yaml(suggestions, rules)))
     else:
         note("No values look like spellings of another.")
 
 
-def _yaml(suggestions: Sequence["Suggestion"], settings: "Config") -> list[str]:
+def _yaml(suggestions: Sequence["Suggestion"], rules: Mapping[str, "Rule"]) -> list[str]:
     """Each `aliases` block is whole, with the present aliases, so that it can replace the old one."""
     lines = ["# Delete the lines that are wrong, and merge the rest into the configuration.", "predicates:"]
     for predicate in dict.fromkeys(each.predicate for each in suggestions):
-        rule = settings.rules.get(predicate)
+        rule = rules.get(predicate)
         entries = {name: list(map(_quoted, known)) for name, known in (rule.aliases if rule else {}).items()}
         for each in suggestions:
             if each.predicate == predicate:

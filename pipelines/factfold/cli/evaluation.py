@@ -133,11 +133,7 @@ def _fresh_evidence(config: "Config", as_of: str | None, tenant: str | None = No
     from factfold.evaluate.replay import Evidence
     from factfold.pipeline import open_pipeline
 
-    if as_of:
-        config = config.model_copy(
-            update={"as_of": as_of if as_of in ("now", "latest") else parse_instant(as_of).isoformat()}
-        )
-    with open_pipeline(config) as steps:
+    with open_pipeline(config.at(as_of)) as steps:
         steps.ingest()
         steps.extract(may_call=False)
         yield Evidence(steps.warehouse, steps.decisions, steps.configured_as_of(), tenant)

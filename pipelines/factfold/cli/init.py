@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factfold.cli.options import DEFAULT_CONFIG, ConfigOption, StoreOption
-from factfold.cli.output import note, print_table, say
+from factfold.cli.options import DEFAULT_CONFIG, ConfigOption, Format, FormatOption, StoreOption
+from factfold.cli.output import note, print_json, print_rows, print_table, say
 from factfold.errors import ConfigError, FactfoldError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def init(
     config: ConfigOption = None,
     store: StoreOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing configuration.")] = False,
+    output: FormatOption = Format.table,
 ) -> None:
     """Look at logs and write a commented factfold.yaml for them."""
     from pydantic import ValidationError
@@ -74,7 +75,14 @@ def init(
     facts = None if proposal.open_settings else _count_facts(proposal, sample)
     folder.mkdir(parents=True, exist_ok=True)
     target.write_text(document(proposal, [_from(folder, entry) for entry in logs]), encoding="utf-8")
-    _report(proposal, sample, facts, target)
+    rows = _predicate_rows(proposal, facts)
+    if output is Format.json:
+        found = {"format": proposal.format, "fields": proposal.fields, "predicates": rows}
+        print_json({"config": str(target), **found, "open_settings": proposal.open_settings})
+    elif output is Format.csv:
+        print_rows(rows, output, ["predicate", "from", "facts", "examples"])
+    else:
+        _report(proposal, sample, facts, target)
 
 
 def _from(folder: Path, entry: str) -> str:
@@ -101,22 +109,25 @@ def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | Non
     return trial.facts
 
 
+def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[dict[str, object]]:
+    rows: dict[str, dict[str, object]] = {
+        each.name: {"from": each.path, "facts": each.facts, "examples": ", ".join(each.examples)}
+        for each in proposal.predicates
+    }
+    for name, count in sorted((facts or {}).items()):
+        rows.setdefault(name, {"from": "(stated)", "facts": count, "examples": None})
+    return [{"predicate": name, **row} for name, row in rows.items()]
+
+
 def _report(proposal: "Proposal", sample: "Sample", facts: dict[str, int] | None, target: Path) -> None:
     from factfold.propose.document import PLACEHOLDER
 
     say(f"Format: {proposal.format}")
     for role, paths in proposal.fields.items():
         say(f"{role.capitalize()}: {', '.join(paths)}")
-    rows = {
-        each.name: {"from": each.path, "facts": each.facts, "values such as": ", ".join(each.examples)}
-        for each in proposal.predicates
-    }
-    for name, count in sorted((facts or {}).items()):
-        rows.setdefault(name, {"from": "(stated)", "facts": count, "values such as": None})
     say()
-    if rows:
-        columns = ["predicate", "from", *["facts"] * (facts is not None), "values such as"]
-        print_table([{"predicate": name, **row} for name, row in rows.items()], columns)
+    if rows := _predicate_rows(proposal, facts):
+        print_table(rows, ["predicate", "from", *["facts"] * (facts is not None), "examples"])
         say()
     elif proposal.format == "events":
         say("No field has just a few short values. Name the fields to vote on under `predicates`.")

@@ -8,7 +8,6 @@ import typer
 
 from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, configuration
 from factfold.cli.output import note, print_record
-from factfold.times import parse_instant
 
 AsOfOption = Annotated[
     str | None, typer.Option("--as-of", help="The table's time. A date is the end of that UTC day.")
@@ -35,15 +34,12 @@ def run(
     from factfold import pipeline
     from factfold.publish.checks import Consent
 
-    settings = configuration(config, store)
+    settings = configuration(config, store).at(as_of)
     if scheduler:
         settings = settings.model_copy(update={"scheduler": scheduler})
-    if as_of in ("now", "latest"):
-        settings, as_of = settings.model_copy(update={"as_of": as_of}), None
-    time = parse_instant(as_of) if as_of else None
     if not dry_run:
         report(
-            pipeline.run(settings, time, Consent(accept_rejects, accept_deletes, allow_owed_calls)), output
+            pipeline.run(settings, consent=Consent(accept_rejects, accept_deletes, allow_owed_calls)), output
         )
         return
     with pipeline.open_pipeline(settings) as steps:
@@ -66,11 +62,10 @@ def rebuild(
     from factfold.pipeline import open_pipeline
     from factfold.publish.checks import Consent
 
-    time = parse_instant(as_of) if as_of else None
     consent = Consent(accept_rejects, accept_deletes, allow_owed_calls)
-    with open_pipeline(configuration(config, store), consent, create=False) as steps:
+    with open_pipeline(configuration(config, store).at(as_of), consent, create=False) as steps:
         steps.discard_derived()
-        summary = steps.finish(time or steps.published_as_of())
+        summary = steps.finish(None if as_of else steps.published_as_of())
     report(summary, output)
 
 

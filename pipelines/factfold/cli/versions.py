@@ -40,13 +40,14 @@ def rollback(
 ) -> None:
     """Publish an earlier version's content again, as a new version."""
     from factfold.evidence import reading
-    from factfold.publish import versions
+    from factfold.publish import rollback
 
-    with reading(store_location(config, store)) as (warehouse, _):
-        manifest = versions.rollback(warehouse.store, version)
+    with reading(store_location(config, store)) as (warehouse, decisions):
+        manifest = rollback.rollback(warehouse, decisions, version)
     next_run = (
-        "The evidence is unchanged, so the next run will publish from all of it again, and undo this. "
-        "To prevent that, first `factfold drop` the bad file or source, or repair the configuration."
+        "The evidence is unchanged, so the next run will publish from all of it again, and undo this; so will "
+        "`rebuild` and `forget --episode`. To prevent that, first `factfold drop` the bad file or source, "
+        "or repair the configuration."
     )
     record = {"version": manifest.version, "restored_from": version, **manifest.counts, "next_run": next_run}
     print_record(

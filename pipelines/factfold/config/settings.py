@@ -94,9 +94,20 @@ class Config(Section):
         """The rule for a stated predicate that nothing declares."""
         return resolve_rule("", None, None, self.defaults)
 
+    @property
+    def all_rules(self) -> dict[str, Rule]:
+        """With the undeclared rule, whose name is empty."""
+        return {**self.rules, "": self.undeclared_rule}
+
     @cached_property
     def sensitive_predicates(self) -> list[str]:
         return [name for name, rule in self.rules.items() if rule.sensitive]
+
+    def at(self, as_of: str | None) -> Self:
+        """With the `as_of` that a user passed, if any."""
+        if as_of and as_of not in ("now", "latest"):
+            parse_instant(as_of)
+        return self.model_copy(update={"as_of": as_of}) if as_of else self
 
     def field_paths(self, source: Source) -> tuple[str, ...]:
         """The fields that rules read from this source's records."""

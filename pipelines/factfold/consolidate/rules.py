@@ -37,9 +37,7 @@ _SCHEMA = pa.schema(
 
 
 def rules_table(config: Config) -> pa.Table:
-    return pa.Table.from_pylist(
-        [_row(rule) for rule in (*config.rules.values(), config.undeclared_rule)], _SCHEMA
-    )
+    return pa.Table.from_pylist([_row(rule) for rule in config.all_rules.values()], _SCHEMA)
 
 
 def use_rules(con: Connection, config: Config | None = None) -> None:
@@ -48,6 +46,7 @@ def use_rules(con: Connection, config: Config | None = None) -> None:
         con.register("given_rules", rules_table(config))
         con.execute("create or replace temp table rules as from given_rules")
     con.execute("set variable declared = (select list(predicate) from rules)")
+    con.execute("set variable sensitive = array(select predicate from rules where is_sensitive)")
 
 
 def store_rules(con: Connection, config: Config) -> None:

@@ -42,7 +42,7 @@ def consolidate_shard(
 
 def publishable_messages(con: Connection, decisions: Decisions) -> pa.Table:
     """The shard's messages that show no sensitive value."""
-    if sensitive := scalar(con, "select list(predicate) from rules where is_sensitive"):
+    if sensitive := scalar(con, "select getvariable('sensitive')"):
         choose_events(con, "from counted_events")
         find_revealing_messages(con, decisions, sensitive)
     else:

@@ -11,7 +11,9 @@ import pyarrow as pa
 
 from factfold.bundled import sql
 from factfold.config.settings import Config, fingerprint
+from factfold.config.text import Mask
 from factfold.extract.claims import Claim
+from factfold.extract.masking import mask
 from factfold.storage.engine import Connection, arrow, set_variables, transaction
 from factfold.storage.warehouse import Warehouse
 
@@ -57,7 +59,7 @@ def _by_patterns(config: Config, warehouse: Warehouse, counts: Counter[str]) -> 
     extractor = PatternExtractor(config.terms)
     for shard in warehouse.shards:
         with warehouse.open(shard) as con:
-            texts = _owed_texts(con, "patterns", extractor.fingerprint)
+            texts = _owed_texts(con, config, "patterns", extractor.fingerprint)
             if texts:
                 log.info("Looking for statements in %d message(s).", len(texts))
             results = ((key, extractor.extract(text)) for key, text in texts.items())
@@ -74,7 +76,7 @@ def _by_model(config: Config, warehouse: Warehouse, may_call: bool, counts: Coun
     by_shard = []
     for shard in warehouse.shards:
         with warehouse.open(shard) as con:
-            by_shard.append(_owed_texts(con, "llm", version))
+            by_shard.append(_owed_texts(con, config, "llm", version))
     texts = dict(sorted(entry for owed in by_shard for entry in owed.items()))
     with warehouse.open() as con:
         replies = _cached_replies(con, extractor, list(texts))
@@ -92,9 +94,13 @@ def _by_model(config: Config, warehouse: Warehouse, may_call: bool, counts: Coun
             _record(con, "llm", version, ((key, claims[key]) for key in owed if key in claims))
 
 
-def _owed_texts(con: Connection, extractor: str, version: str) -> dict[str, str]:
+def _owed_texts(con: Connection, config: Config, extractor: str, version: str) -> dict[str, str]:
     owed = arrow(con, sql("evidence/owed_texts"), {"extractor": extractor, "fingerprint": version})
-    return dict(zip(owed["text_key"].to_pylist(), owed["text"].to_pylist(), strict=True))
+    texts = owed["text"].to_pylist()
+    if config.mask != Mask():
+        # A message whose log is gone was stored before the setting was turned on.
+        texts = [mask(text, config.mask) for text in texts]
+    return dict(zip(owed["text_key"].to_pylist(), texts, strict=True))
 
 
 def _cached_replies(con: Connection, extractor: "LlmExtractor", keys: list[str]) -> dict[str, str]:

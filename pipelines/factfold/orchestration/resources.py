@@ -59,10 +59,7 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
         """The run's pipeline. Inside, its log and its errors reach Dagster without personal values."""
         with discreetly(context.log):
             if self._pipeline is None:
-                config = self.location.load()
-                if self.as_of:
-                    as_of = self.as_of if self.as_of in ("now", "latest") else parse_instant(self.as_of)
-                    config = config.model_copy(update={"as_of": str(as_of)})
+                config = self.location.load().at(self.as_of)
                 consent = Consent(self.accept_rejects, self.accept_deletes, self.allow_owed_calls)
                 self._pipeline = self._closing.enter_context(open_pipeline(config, consent, create=create))
             yield self._pipeline

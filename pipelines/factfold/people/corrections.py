@@ -1,5 +1,6 @@
 """Pins a fact, removes one, or takes a correction back."""
 
+import logging
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Any, Literal
@@ -7,9 +8,12 @@ from typing import Any, Literal
 from factfold.errors import ConfigError, FactfoldError
 from factfold.names import COHORT_SUBJECT
 from factfold.pipeline import Pipeline
+from factfold.publish.rollback import rollback
 from factfold.serve.listing import published_rows
 from factfold.serve.values import compared, trimmed
 from factfold.storage.decisions import AuditEntry, Correction
+
+log = logging.getLogger("factfold")
 
 Action = Literal["pin", "remove", "undo"]
 
@@ -55,6 +59,9 @@ def correct(
     if action != "undo" and not (earlier or facts.num_rows or predicate in pipeline.config.rules):
         nearest = get_close_matches(predicate, pipeline.config.rules, n=1, cutoff=0)
         raise ConfigError(f"No rule or fact has the predicate `{predicate}`. The nearest is `{nearest[0]}`.")
+    _, history = published_rows(str(store.root), None, "history", tenant=tenant, subject=subject)
+    if action != "undo" and not history.num_rows:
+        log.warning("The subject has never had a fact. If the id is mistyped, repeat this with --undo.")
     decisions.corrections = [correction for correction in decisions.corrections if correction not in earlier]
     if action != "undo":
         correction = Correction(
@@ -79,4 +86,8 @@ def correct(
         AuditEntry(at=now, action=f"correct: {action}", subject_key=key, predicate=predicate)
     )
     decisions.save(store)
-    return pipeline.finish(manifest.as_of)
+    if manifest.restored_from is None:
+        return pipeline.finish(manifest.as_of)
+    # Publishing from the evidence would undo the rollback for everyone.
+    pipeline.published = rollback(pipeline.warehouse, decisions, manifest.version)
+    return pipeline.summary()

@@ -6,6 +6,7 @@ from typing import Any
 from factfold.bundled import sql
 from factfold.errors import NoSuchSubjectError
 from factfold.evidence import Row, evidence_in, reading, shard_holding, with_files
+from factfold.schema import HISTORY
 from factfold.serve.listing import published_rows
 from factfold.serve.values import trimmed
 from factfold.storage.engine import rows
@@ -33,13 +34,15 @@ def export(location: str, tenant: str, subject: str) -> dict[str, Any]:
             published_rows(location, version, "facts", tenant=tenant, subject=subject)
             for version in warehouse.store.table.versions()
         ]
-        manifest, history = published_rows(location, None, "history", tenant=tenant, subject=subject)
+        manifest, history = None, HISTORY.empty_table()
+        if versions:
+            manifest, history = published_rows(location, None, "history", tenant=tenant, subject=subject)
         corrections = [
             correction.opened(warehouse.store.sealer()).model_dump(exclude={"tenant", "subject", "is_sealed"})
             for correction in decisions.corrections
             if (correction.tenant, correction.subject) == (tenant, subject)
         ]
-    facts = versions[-1][1].to_pylist()
+    facts = versions[-1][1].to_pylist() if versions else []
     earlier_facts = [fact for _, table in versions[:-1] for fact in table.to_pylist()]
     if not (evidence["events"] or facts or earlier_facts or corrections):
         raise NoSuchSubjectError(tenant, [subject])
@@ -49,9 +52,9 @@ def export(location: str, tenant: str, subject: str) -> dict[str, Any]:
     return {
         "tenant": tenant,
         "subject": subject,
-        "version": manifest.version,
-        "as_of": manifest.as_of,
-        "sentences": [_sentence(manifest, row) for row in (*facts, *ended)],
+        "version": manifest and manifest.version,
+        "as_of": manifest and manifest.as_of,
+        "sentences": [_sentence(manifest, row) for row in (*facts, *ended)] if manifest else [],
         "facts": facts,
         "history": history.to_pylist(),
         "corrections": corrections,

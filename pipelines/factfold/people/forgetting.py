@@ -16,6 +16,7 @@ from factfold.errors import ConfigError, FactfoldError, NoSuchSubjectError
 from factfold.evidence import evidence_in, shard_holding
 from factfold.pipeline import Pipeline
 from factfold.privacy.erasure import finish_erasures, published_people
+from factfold.serve.listing import published_rows
 from factfold.serve.values import trimmed
 from factfold.storage.decisions import AuditEntry, Erasure
 from factfold.storage.engine import Connection, rows, scalar, set_variables
@@ -128,7 +129,10 @@ def forget_in(pipeline: Pipeline, request: Request, *, confirmed: bool) -> Recei
         cutoff=max((erasure.cutoff for erasure in erasures if erasure.cutoff), default=None),
     )
     if request.scope != "subject" and not (
-        counts.total() or receipt.corrections or forgotten & {*keys.values()}
+        counts.total()
+        or receipt.corrections
+        or forgotten & {*keys.values()}
+        or _was_published(pipeline, tenant, subjects, request.predicate)
     ):
         raise FactfoldError(f"The store holds no such {request.scope} for the subject. Nothing was erased.")
     if confirmed:
@@ -172,6 +176,16 @@ def _footprints(pipeline: Pipeline, tenant: str, subjects: list[str]) -> dict[st
     return footprints
 
 
+def _was_published(pipeline: Pipeline, tenant: str, subjects: list[str], predicate: str | None) -> bool:
+    """Old versions keep a predicate whose rule, and with it the evidence, has gone."""
+    return predicate is not None and any(
+        published_rows(str(pipeline.store.root), version, "history", tenant=tenant, predicate=predicate)[1]
+        .filter(pc.field("subject").isin(subjects))
+        .num_rows
+        for version in pipeline.store.table.versions()
+    )
+
+
 def _narrow(
     pipeline: Pipeline, request: Request, tenant: str, subject: str, erasure: Erasure
 ) -> dict[str, Any]:
@@ -187,6 +201,8 @@ def _narrow(
         erasure.paths = sorted({*setting(con, "predicate_paths").get(request.predicate, ())} - needed)
         find_revealing_messages(con, decisions, [request.predicate])
         erasure.text_keys = scalar(con, f"select list({_KEYED.format('text')}) from revealing_messages") or []
+        things = f"select {_KEYED.format('entity_key')} from ({sql('evidence/concealed_things')})"
+        erasure.thing_keys = scalar(con, f"select array({things})")
         wanted = {"predicate": request.predicate, "paths": erasure.paths}
         events = scalar(con, sql("privacy/predicate_events"), wanted)
     return {"events": events, "messages": len(erasure.text_keys)}

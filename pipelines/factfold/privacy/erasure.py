@@ -12,7 +12,16 @@ from factfold.storage.manifest import Manifest
 from factfold.storage.rewriting import rewrite_warehouse
 from factfold.storage.warehouse import Warehouse
 
-_NAMING_COLUMNS = ("tenant", "subject", "predicate", "fact_id", "last_episode_id", "episode", "text")
+_NAMING_COLUMNS = (
+    "tenant",
+    "subject",
+    "entity",
+    "predicate",
+    "fact_id",
+    "last_episode_id",
+    "episode",
+    "text",
+)
 
 
 def finish_erasures(warehouse: Warehouse, admission: Admission) -> None:

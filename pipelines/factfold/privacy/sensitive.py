@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from factfold.bundled import sql
 from factfold.config.settings import Config
 from factfold.errors import ConfigError
-from factfold.privacy.messages import publishable_texts, still_publishable
+from factfold.privacy.concealed import Concealment
 from factfold.publish.versions import rewrite_versions
 from factfold.sealing import KEY_VARIABLE, Sealer
 from factfold.storage.decisions import Decisions
@@ -42,30 +42,33 @@ def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[st
     def in_the_clear(manifest: Manifest) -> list[str]:
         return [name for name in sensitive if not manifest.predicate(name).sensitive]
 
-    def edit_table(texts: pa.Table, manifest: Manifest, name: str) -> pa.Table | None:
+    def edit_table(concealment: Concealment, manifest: Manifest, name: str) -> pa.Table | None:
         if not in_the_clear(manifest):
             return None
         rows = store.table.read(manifest, name)
         if name == "messages":
-            return still_publishable(rows, texts)
-        sealed = _sealed_rows(warehouse, rows, in_the_clear(manifest))
+            return concealment.still_publishable(rows)
+        sealed = _sealed_rows(warehouse, rows, in_the_clear(manifest), concealment.things)
         order = ["tenant", "subject", "predicate", *["valid_from"] * (name == "history"), "object", "entity"]
-        return sealed and sealed.sort_by([(column, "ascending", "at_start") for column in order])
+        return None if sealed is None else sealed.sort_by([(key, "ascending", "at_start") for key in order])
 
     def edit_manifest(manifest: Manifest) -> Manifest:
         sealed = {name: replace(manifest.predicate(name), sensitive=True) for name in sensitive}
         return replace(manifest, predicates=manifest.predicates | sealed, key_id=store.key_id)
 
     if any(in_the_clear(manifest) for manifest in store.table.manifests()):
-        rewrite_versions(store, partial(edit_table, publishable_texts(warehouse, decisions)), edit_manifest)
+        rewrite_versions(store, partial(edit_table, Concealment.of(warehouse, decisions)), edit_manifest)
     # A kill may have come between the last manifest and the deletion of the files in the clear.
     store.table.sweep()
 
 
-def _sealed_rows(warehouse: Warehouse, rows: pa.Table, predicates: list[str]) -> pa.Table | None:
+def _sealed_rows(
+    warehouse: Warehouse, rows: pa.Table, predicates: list[str], things: pa.Table
+) -> pa.Table | None:
     is_sensitive = pc.is_in(rows["predicate"], pa.array(predicates))
-    if not pc.any(is_sensitive).as_py():
+    if not (pc.any(is_sensitive).as_py() or things.num_rows):
         return None
     with warehouse.connect() as con:
+        con.register("concealed_things", things)
         con.register("published", rows.append_column("is_sensitive", is_sensitive))
         return arrow(con, sql("privacy/sealed_rows")).cast(rows.schema)

@@ -58,8 +58,12 @@ def build_candidate(
         set_variables(con, {"as_of": as_of, "version": next_version(previous)})
         con.register("standings", pa.concat_tables(shard.standings for shard in shards))
         con.register("intervals", pa.concat_tables(shard.intervals for shard in shards))
-        _apply_corrections(con, warehouse, decisions)
-        define(con, "publish/personal_facts", "publish/cohort_facts")
+        rule_corrections(con, warehouse, decisions)
+        materialize(con, "publish/overruled", "publish/pins")
+        define(con, "publish/pinned_facts", "publish/personal_facts", "publish/cohort_facts")
+        con.execute(
+            "create or replace temp view all_facts as from personal_facts union all by name from cohort_facts"
+        )
         tables = {
             name: arrow(con, sql(f"publish/{name}")).cast(TABLES[name]) for name in ("facts", "history")
         }
@@ -78,11 +82,11 @@ def changes_between(con: Connection, older: pa.Table, newer: pa.Table) -> pa.Tab
     return arrow(con, sql("publish/changes")).cast(CHANGES)
 
 
-def _apply_corrections(con: Connection, warehouse: Warehouse, decisions: Decisions) -> None:
+def rule_corrections(con: Connection, warehouse: Warehouse, decisions: Decisions) -> None:
     sealer = warehouse.store.sealer()
     corrections = [
         {**dict(correction.opened(sealer)), "correction_no": number}
         for number, correction in enumerate(decisions.corrections)
     ]
     con.register("corrections", pa.Table.from_pylist(corrections, _CORRECTIONS))
-    materialize(con, "publish/ruled_corrections", "publish/overruled", "publish/pins")
+    materialize(con, "publish/ruled_corrections")

@@ -31,7 +31,7 @@ def publish(config: Config, store: Store, candidate: Candidate, owed_calls: int)
             rule.predicate: PredicateInfo(
                 **{name: getattr(rule, name) for name in PredicateInfo.__annotations__}
             )
-            for rule in (*config.rules.values(), config.undeclared_rule)
+            for rule in config.all_rules.values()
         },
         key_id=store.key_id,
         embedding_model=model,

@@ -1,44 +1,20 @@
-"""Looks after published versions: rolls back, prunes, verifies, rewrites and moves them."""
+"""Looks after published versions: prunes, verifies, rewrites and moves them."""
 
 import hashlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from factfold.errors import ConfigError, StoreError
-from factfold.publish.candidate import changes_between, next_version
-from factfold.publish.commit import commit
 from factfold.publish.files import table_counts, write_table
-from factfold.storage.engine import session
 from factfold.storage.manifest import Manifest, TableFile
 from factfold.storage.objects import Folder
 from factfold.storage.store import Store
 from factfold.storage.table import REMOTE_POINTER, VersionedTable
-
-
-def rollback(store: Store, version: int) -> Manifest:
-    """Publish that version's content again, as the newest."""
-    table = store.table
-    restored, newest = table.manifest(version), table.manifest()
-    facts = table.read(restored, "facts")
-    number = next_version(newest)
-    facts = facts.set_column(
-        facts.schema.get_field_index("version"), "version", pa.repeat(number, len(facts))
-    )
-    with session() as con:
-        tables = {"facts": facts, "changes": changes_between(con, table.read(newest, "facts"), facts)}
-    manifest = replace(
-        restored,
-        version=number,
-        published_at=datetime.now(UTC),
-        counts=restored.counts | table_counts(tables),
-        restored_from=version,
-    )
-    return commit(store, manifest, tables)
 
 
 def prune(store: Store, keep: int = 1, published_before: datetime | None = None) -> list[int]:

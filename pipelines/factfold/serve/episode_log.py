@@ -57,6 +57,13 @@ class EpisodeLog:
             raise ConfigError(f"There is no role {role!r}. Choose from {', '.join(_ROLES)}.")
         return self._append("messages", subject, {"role": role, "content": content}, envelope)
 
+    def tool_call(
+        self, subject: str | int, name: str, arguments: Mapping[str, Any], **envelope: Unpack[Envelope]
+    ) -> str:
+        """A call that the agent made for the subject. Unlike an event, it cannot confirm injected memory."""
+        block = {"type": "tool_use", "name": _required("name", name), "input": dict(arguments)}
+        return self.message(subject, "assistant", [block], **envelope)
+
     def statement(
         self,
         subject: str | int,

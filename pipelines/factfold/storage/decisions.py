@@ -19,7 +19,7 @@ _FILE = "decisions/decisions.json"
 _ERASURES = pa.schema(
     [
         *((name, pa.string()) for name in ("subject_key", "predicate", "episode_key")),
-        *((name, pa.list_(pa.string())) for name in ("paths", "text_keys")),
+        *((name, pa.list_(pa.string())) for name in ("paths", "text_keys", "thing_keys")),
         ("cutoff", TIMESTAMP),
     ]
 )
@@ -37,6 +37,8 @@ class Erasure(BaseModel):
     episode_key: str | None = None
     # The messages that show the predicate's values, or the ids of the facts that rested on the episode.
     text_keys: list[str] = []
+    # The named things that the predicate introduced.
+    thing_keys: list[str] = []
     is_done: bool = False
 
     @property
@@ -73,6 +75,10 @@ class AuditEntry(BaseModel):
     action: str
     subject_key: str
     predicate: str | None = None
+
+    @property
+    def is_correction(self) -> bool:
+        return self.action.startswith("correct")
 
 
 class Decisions(BaseModel):

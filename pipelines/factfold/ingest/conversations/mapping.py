@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from factfold.config.source import Source
+from factfold.config.source import Fields, Source
 from factfold.ingest.conversations.transcript import BadRecordError
 from factfold.ingest.conversations.values import as_text, value_at
 
@@ -70,7 +70,8 @@ class Mapping:
     def __init__(self, source: Source, usual: Usual, rule_paths: Iterable[str]) -> None:
         self.subject = Field(source, "subject", usual)
         self.episode = Field(source, "episode", usual)
-        self.tenant = Field(source, "tenant", usual)
+        # As for events: sources that map their fields alike must put a person in the same tenant.
+        self.tenant = Field(source, "tenant", usual if source.fields == Fields() else Usual())
         self.time = Field(source, "time", usual)
         self.id = Field(source, "id", usual)
         self.tool_paths = tuple(path for path in rule_paths if path.startswith("tool."))

@@ -1,0 +1,38 @@
+"""Finds the messages and named things of old versions that could not be published today."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+
+from factfold.bundled import sql
+from factfold.consolidate.rules import use_rules
+from factfold.consolidate.shard import publishable_messages
+from factfold.storage.decisions import Decisions
+from factfold.storage.engine import arrow
+from factfold.storage.warehouse import Warehouse
+
+_KEYS = ["tenant", "subject", "text"]
+
+
+@dataclass(frozen=True)
+class Concealment:
+    publishable_texts: pa.Table
+    things: pa.Table
+
+    @classmethod
+    def of(cls, warehouse: Warehouse, decisions: Decisions) -> Self:
+        """Of a store that has sensitive predicates."""
+        texts, things = [], []
+        for shard in warehouse.shards:
+            with warehouse.open(shard) as con:
+                use_rules(con)
+                texts.append(publishable_messages(con, decisions).select(_KEYS))
+                things.append(arrow(con, sql("evidence/concealed_things")))
+        return cls(pa.concat_tables(texts), pa.concat_tables(things))
+
+    def still_publishable(self, messages: pa.Table) -> pa.Table | None:
+        """None if all are."""
+        numbered = messages.select(_KEYS).append_column("row_no", pa.arange(0, messages.num_rows))
+        kept = numbered.join(self.publishable_texts, _KEYS, join_type="left semi").sort_by("row_no")
+        return None if kept.num_rows == messages.num_rows else messages.take(kept["row_no"])

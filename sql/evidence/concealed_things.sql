@@ -1,0 +1,8 @@
+-- The named things that one of the `concealed` predicates introduced. A fact about such a thing would show its
+-- name, or what it is.
+select distinct
+    tenant,
+    subject,
+    compared(introduces, false) as entity_key
+from utterances
+where introduces is not null and list_contains(getvariable('concealed'), predicate)

@@ -1,0 +1,13 @@
+-- `pins` as rows of the table.
+select
+    * exclude (decided_at),
+    'pinned' as basis,
+    'active' as status,
+    1.0::double as confidence,
+    1.0::double as support,
+    0.0::double as decay_rate,
+    0 as evidence_count,
+    0 as total_count,
+    decided_at as first_supported_at,
+    decided_at as last_supported_at
+from pins
