@@ -17,6 +17,7 @@ from benchmarks.workload import CONFIG, Workload
 CONTENDERS = Path(__file__).parent / "contenders"
 COLUMNS = ["subject", "predicate", "object", "evidence_count", "total_count"]
 REPEATS = 3
+NIGHTS = 7
 FLIGHTS = """\
 sources:
   flights: {{path: {path}, null_values: [NA], fields: {{subject: tailnum, time: time_hour}}}}
@@ -70,11 +71,12 @@ def compare(folder: Path, given: argparse.Namespace) -> None:
     print(f"  the store takes {stored / 1e6:,.0f} MB")
 
     nights = []
-    for extra in range(1, REPEATS + 1):
+    for extra in range(1, NIGHTS + 1):
         workload.write(logs, range(workload.days + extra - 1, workload.days + extra))
         nights.append(factfold("run", "--as-of", workload.last_day(extra)))
     beside_floor("factfold run, one more day", median(nights))
-    idle = factfold("run", "--as-of", workload.last_day(REPEATS))
+    beside_floor(f"  the slowest of {NIGHTS}", max(nights))
+    idle = factfold("run", "--as-of", workload.last_day(NIGHTS))
     show("factfold run, nothing new", idle, f"{json.loads(idle.output)['files_read']} files read")
     show("factfold facts SUBJECT", median([factfold("facts", facts["subject"][0]) for _ in range(REPEATS)]))
     show("factfold --help", median([timed(*FACTFOLD, "--help") for _ in range(REPEATS)]))

@@ -1,6 +1,6 @@
 """Times a whole process."""
 
-import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -18,15 +18,13 @@ class Timing(NamedTuple):
 
 
 def timed(*command: object) -> Timing:
-    started = time.perf_counter()
-    with subprocess.Popen([*map(str, command)], stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    # Linux counts the parent's memory in a child's peak, so a small process starts the command.
+    launcher = [sys.executable, "-S", __file__, *map(str, command)]
+    result = subprocess.run(launcher, stdout=subprocess.PIPE, text=True)
+    if result.returncode:
         sys.exit(f"Failed: {command}")
-    return Timing(
-        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
-    )
+    output, _, figures = result.stdout.rstrip().rpartition("\n")
+    return Timing(*map(float, figures.split()), output)
 
 
 def median(timings: list[Timing]) -> Timing:
@@ -38,3 +36,10 @@ def show(name: str, timing: Timing, note: str = "") -> Timing:
     figures = f"{timing.seconds:7.2f} s {timing.cpu_seconds:7.1f} CPU s {timing.peak_mb:7,.0f} MB"
     print(f"{name:<28}{figures}  {note}", flush=True)
     return timing
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    subprocess.run(sys.argv[1:], check=True)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"\n{time.perf_counter() - started} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss / 1024}")

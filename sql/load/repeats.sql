@@ -13,21 +13,17 @@ known_keys as (
 ),
 
 extra_rows as (
-    select
-        event_key,
-        count(*) - 1 as duplicates
+    select event_key
     from new_keys
-    group by event_key
-    having count(*) > 1
+    -- Nearly every key differs, so sorting costs half of what grouping does.
+    qualify event_key = lag(event_key) over (order by event_key)
     union all
-    select
-        event_key,
-        1 as duplicates
+    select event_key
     from known_keys
 )
 
 select
     event_key,
-    sum(duplicates) as duplicates
+    count(*) as duplicates
 from extra_rows
 group by event_key

@@ -32,6 +32,8 @@ def consolidate_shard(
         set_variables(con, {"as_of": as_of})
         with transaction(con):
             subjects_voted = _vote(con, decisions, as_of)
+            is_due = scalar(con, sql("state/is_vacuum_due"))
+            con.execute("reset max_vacuum_tasks" if is_due else "set max_vacuum_tasks = 0")
         return ShardResult(
             arrow(con, "from standings"),
             arrow(con, "select * exclude (value) from intervals"),
