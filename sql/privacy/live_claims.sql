@@ -19,13 +19,14 @@ uses as (
         coalesce(bool_or(old_claims.predicate = barred.predicate), false) as is_erased,
         bool_or(old_claims.entity is not null) as is_about_thing,
         bool_or(case
-            when len(barred.thing_keys) > 0 then is_erased_thing(
-                opened_if(
-                    not getvariable('is_plain'),
-                    coalesce(old_claims.entity, old_claims.introduces), '', old_claims.text_key
-                ),
-                barred.tenant, barred.subject, barred.thing_keys
-            )
+            when len(barred.thing_keys) > 0
+                then is_erased_thing(
+                    opened_if(
+                        not getvariable('is_plain'),
+                        coalesce(old_claims.entity, old_claims.introduces), '', old_claims.text_key
+                    ),
+                    barred.tenant, barred.subject, barred.thing_keys
+                )
             else false
         end) as names_erased_thing
     from old_claims
