@@ -7,8 +7,9 @@ import signal
 from contextlib import suppress
 
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
+from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
+from tests.orchestration.launching import launch
 from tests.project import CHATS, EVENTS, STATEMENTS, chat, votes
 from tests.random_logs import PREDICATES, random_logs
 from tests.residue import places_of
@@ -89,6 +90,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_single_process_table(
     cluster.unregister_worker_plugin("killer")
     assert killed.exists()
     assert summary["version"] == 1
+    assert tables(project) == expected
+
+
+def test_a_dagster_job_counts_on_the_configured_cluster(project, expected, cluster):
+    cluster.wait_for_workers(2)
+    fill(project).configure(shards=2, scheduler=cluster.scheduler.address)
+
+    with get_task_stream(cluster) as stream:
+        assert launch(project, settings={"as_of": "2026-01-31"}).success
+
+    assert stream.data
     assert tables(project) == expected
 
 

@@ -7,6 +7,7 @@ from itertools import count
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from rich import filesize
 
 from factfold.config.settings import Config, fingerprint
 from factfold.errors import ConfigError
@@ -70,8 +71,8 @@ def ingest(
 
     parsed = Parsed()
     if orders:
-        megabytes = sum(read.log.size for _, read in planned.values()) / 1e6
-        log.info("Reading %d file(s), %.1f MB.", len(planned), megabytes)
+        size = sum(read.log.size for _, read in planned.values())
+        log.info("Reading %d file(s), %s.", len(planned), filesize.decimal(size))
         parsed = load(warehouse, admission, orders, workers)
         _check_fields(config, orders, plans, by_source, parsed)
     with warehouse.open() as con:
