@@ -106,6 +106,28 @@ def test_a_completion_model_in_langsmith(tmp_path):
     assert (loaded.said, loaded.answered) == (["hi"], ["Hello."])
 
 
+@pytest.mark.parametrize("keys", [("tool_calls", "tool_call_names"), ("toolCalls", "toolCallNames")])
+@pytest.mark.parametrize("output", ["", export("csv", "c2")])
+def test_langfuse_keeps_the_names_of_calls_in_a_list_of_their_own(keys, output, tmp_path):
+    calls = [
+        json.dumps({"id": call_id, "arguments": json.dumps({"format": value}), "type": "function"})
+        for call_id, value in (("c1", "pdf"), ("c2", "csv"))
+    ]
+    generation = {
+        "id": "o1",
+        "trace_id": "t1",
+        "type": "GENERATION",
+        "start_time": "2026-03-01 09:00:00.000000",
+        "user_id": "ana",
+        "input": [user("Print it and export it")],
+        "output": output,
+        **dict(zip(keys, (calls, ["print", "export"]), strict=True)),
+    }
+    path = write(tmp_path / "a.jsonl", [generation])
+    loaded = load(path, format="langfuse", rules=(FORMAT, "tool.print.format"))
+    assert [call["fields"] for call in loaded.calls] == [{"tool.print.format": "pdf"}, {FORMAT: "csv"}]
+
+
 def test_a_span_takes_no_subject_from_a_trace_with_two(trace):
     loaded = trace(
         span(1, None, "CHAIN"),

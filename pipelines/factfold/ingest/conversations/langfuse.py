@@ -7,7 +7,7 @@ from factfold.ingest.conversations.mapping import Usual
 from factfold.ingest.conversations.memory import memory_in
 from factfold.ingest.conversations.messages import read_calls, with_calls
 from factfold.ingest.conversations.span import Span, SpanKind, TraceFormat
-from factfold.ingest.conversations.values import as_object, as_text, first_of, objects_in
+from factfold.ingest.conversations.values import as_list, as_object, as_text, first_of, objects_in
 
 _KINDS: dict[str, SpanKind] = {
     "GENERATION": "model",
@@ -59,8 +59,15 @@ def _read_span(raw: dict[str, Any]) -> Span:
         name = attributes.get("gen_ai.tool.name") or raw.get("name")
         span.read_call(name, _arguments(raw.get("input")), as_text(attributes.get("gen_ai.tool.call.id")))
     elif span.kind == "model":
-        span.outputs = with_calls(span.outputs, read_calls(first_of(raw, "tool_calls", "toolCalls")))
+        span.outputs = with_calls(span.outputs, read_calls(_named_calls(raw)))
     return span
+
+
+def _named_calls(raw: dict[str, Any]) -> list[dict[str, Any]]:
+    """Langfuse stores a call without its name, which is at the same place in a second list."""
+    names = dict(enumerate(as_list(first_of(raw, "tool_call_names", "toolCallNames"))))
+    calls = as_list(first_of(raw, "tool_calls", "toolCalls"))
+    return [{"name": names.get(place)} | as_object(call) for place, call in enumerate(calls)]
 
 
 def _arguments(given: Any) -> Any:
