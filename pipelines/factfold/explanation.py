@@ -32,6 +32,8 @@ def explain(location: str, tenant: str, subject: str, predicate: str, version: i
             warehouse, decisions, shard, tenant=tenant, subject=subject, as_of=manifest.as_of
         ) as con:
             count_votes(con)
+            # A run counts only the values that became facts. A ballot shows the losers too.
+            con.execute("create or replace temp table held_tallies as from round_tallies")
             found = {
                 name: rows(con, sql(f"explain/{name}"), named) for name in ("ballot", "votes", "statements")
             }

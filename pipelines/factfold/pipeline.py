@@ -203,9 +203,9 @@ def open_pipeline(
             pipeline._conclude()
 
 
-def run(config: Config, as_of: datetime | None = None, consent: Consent | None = None) -> dict[str, Any]:
+def run(config: Config, consent: Consent | None = None) -> dict[str, Any]:
     """The main job: ingest, extract, consolidate, check, publish. The summary's `blocked` says what failed."""
     with open_pipeline(config, consent) as pipeline:
         pipeline.ingest()
         pipeline.extract()
-        return pipeline.finish(as_of)
+        return pipeline.finish()

@@ -1,4 +1,4 @@
--- The votes in the current ballots, for each value that has been a fact.
+-- The votes in the current ballots, for each value in `held_tallies`.
 with by_spelling as (
     select
         subject_no,
@@ -25,6 +25,7 @@ select
     any_value(total_count) as total_count,
     min(first_at) as first_supported_at,
     max(last_at) as last_supported_at,
+    min(turns_since) as turns_since,
     episode_id_of(arg_min_null(episode_id, turns_since), null, max(last_at)) as last_episode_id
 from by_spelling
 group by subject_no, topic_no, value_no

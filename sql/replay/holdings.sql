@@ -6,7 +6,7 @@ with current_facts as (
     from stated_counts
     union all by name
     select
-        counts.*,
+        counts.* exclude (turns_since),
         'voted' as basis,
         counts.evidence_count / counts.total_count as strength
     from counts

@@ -6,15 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factfold.cli.options import (
-    ConfigOption,
-    Format,
-    FormatOption,
-    StoreOption,
-    TenantOption,
-    configuration,
-    store_location,
-)
+from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, TenantOption, configuration
 from factfold.cli.output import note, print_rows, printable, say
 from factfold.errors import ConfigError
 from factfold.names import DEFAULT_TENANT
@@ -36,8 +28,11 @@ def aliases(
     from factfold.extract.aliases import MAX_VALUES, Suggestion, suggest_aliases
     from factfold.serve.embedding import load_embedder
 
-    location = store_location(config, store)
-    rules = stored_rules(location) if store and not config else configuration(config, store).all_rules
+    if store and not config:
+        location, rules = store, stored_rules(store)
+    else:
+        settings = configuration(config, store)
+        location, rules = str(settings.store), settings.all_rules
     counts = [row for row in value_counts(location, tenant) if predicate in (None, row["predicate"])]
     if predicate and not counts:
         raise ConfigError(f"The tenant {tenant!r} has no values of {predicate!r} to compare.")

@@ -82,7 +82,7 @@ def init(
     elif output is Format.csv:
         print_rows(rows, output, ["predicate", "from", "facts", "examples"])
     else:
-        _report(proposal, sample, facts, target)
+        _report(proposal, sample, facts, rows, target)
 
 
 def _from(folder: Path, entry: str) -> str:
@@ -119,14 +119,20 @@ def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[
     return [{"predicate": name, **row} for name, row in rows.items()]
 
 
-def _report(proposal: "Proposal", sample: "Sample", facts: dict[str, int] | None, target: Path) -> None:
+def _report(
+    proposal: "Proposal",
+    sample: "Sample",
+    facts: dict[str, int] | None,
+    rows: list[dict[str, object]],
+    target: Path,
+) -> None:
     from factfold.propose.document import PLACEHOLDER
 
     say(f"Format: {proposal.format}")
     for role, paths in proposal.fields.items():
         say(f"{role.capitalize()}: {', '.join(paths)}")
     say()
-    if rows := _predicate_rows(proposal, facts):
+    if rows:
         print_table(rows, ["predicate", "from", *["facts"] * (facts is not None), "examples"])
         say()
     elif proposal.format == "events":

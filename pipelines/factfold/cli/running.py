@@ -38,9 +38,7 @@ def run(
     if scheduler:
         settings = settings.model_copy(update={"scheduler": scheduler})
     if not dry_run:
-        report(
-            pipeline.run(settings, consent=Consent(accept_rejects, accept_deletes, allow_owed_calls)), output
-        )
+        report(pipeline.run(settings, Consent(accept_rejects, accept_deletes, allow_owed_calls)), output)
         return
     with pipeline.open_pipeline(settings) as steps:
         steps.ingest()

@@ -59,11 +59,11 @@ def correct(
     if action != "undo" and not (earlier or facts.num_rows or predicate in pipeline.config.rules):
         nearest = get_close_matches(predicate, pipeline.config.rules, n=1, cutoff=0)
         raise ConfigError(f"No rule or fact has the predicate `{predicate}`. The nearest is `{nearest[0]}`.")
-    _, history = published_rows(str(store.root), None, "history", tenant=tenant, subject=subject)
-    if action != "undo" and not history.num_rows:
-        log.warning("The subject has never had a fact. If the id is mistyped, repeat this with --undo.")
     decisions.corrections = [correction for correction in decisions.corrections if correction not in earlier]
     if action != "undo":
+        _, history = published_rows(str(store.root), None, "history", tenant=tenant, subject=subject)
+        if not history.num_rows:
+            log.warning("The subject has never had a fact. If the id is mistyped, repeat this with --undo.")
         correction = Correction(
             tenant=tenant,
             subject=subject,
