@@ -19,9 +19,9 @@ from factfold.common.names import NOTE
 from factfold.config.text import Mask
 from factfold.config.vocabulary import merged_terms
 from factfold.extract.claims import Claim
-from factfold.extract.patterns import PatternExtractor
-from factfold.language.masking import mask
-from factfold.language.words import name_as_text, stem, words
+from factfold.extract.english.patterns import PatternExtractor
+from factfold.text.masking import mask
+from factfold.text.words import name_as_text, stem, words
 
 SAID_AT = datetime(2026, 3, 2, 9, tzinfo=UTC)
 WORTH_KEEPING = Path(__file__).with_name("locomo_worth_keeping.txt")

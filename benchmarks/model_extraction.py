@@ -14,8 +14,8 @@ from typing import Any
 from factfold import FactStore
 from factfold.common.names import NOTE
 from factfold.config.load import load_config
-from factfold.language.gist import topic_words
 from factfold.pipeline import run
+from factfold.text.gist import topic_words
 from tests.extract.talking import CONFIG, faults, records_of
 
 Talk = dict[str, Any]

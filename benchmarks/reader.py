@@ -18,10 +18,10 @@ import duckdb
 
 from factfold import FactStore
 from factfold.common.schema import TABLES, with_later_columns
-from factfold.language.embedding import load_embedder
 from factfold.publish.files import Writer
-from factfold.storage.manifest import Manifest
-from factfold.storage.store import Store
+from factfold.store.manifest import Manifest
+from factfold.store.store import Store
+from factfold.text.embedding import load_embedder
 
 AS_OF = datetime(2026, 1, 1, tzinfo=UTC)
 PREDICATES = ["chart_type", "export_format", "language", "lives_in", "tone"]

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 from factfold import FactStore
-from factfold.language.embedding import SETTING, load_embedder
+from factfold.text.embedding import SETTING, load_embedder
 
 # The ranking's weights were chosen on these, and on no other conversation.
 TUNED_ON = {"conv-26", "conv-30", "conv-41"}

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import normalize
 
-from factfold.extract.classifier import BIAS, WEIGHTS, WORTH_KEEPING, features
-from factfold.extract.words import Words
+from factfold.extract.english.classifier import BIAS, WEIGHTS, WORTH_KEEPING, features
+from factfold.extract.english.words import Words
 
 # Weights smaller than this change no decision, and would double the file.
 SMALLEST_WEIGHT = 0.02

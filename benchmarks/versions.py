@@ -44,7 +44,7 @@ class StandIn:
 
 
 def use_stand_in() -> None:
-    from factfold.language import embedding
+    from factfold.text import embedding
 
     embedding._load = lambda _: StandIn()
     embedding._model_name = lambda _: StandIn.name
@@ -92,7 +92,7 @@ def disk(store: Path) -> str:
 
 
 def forget(config: Path) -> None:
-    from factfold.storage.table import VersionedTable
+    from factfold.store.table import VersionedTable
 
     table = VersionedTable(config.parent / "factfold-store")
     subjects = table.read(table.manifest(), "facts", ["subject"])["subject"].to_pylist()

@@ -11,7 +11,7 @@ from factfold.cli.app import main
 # Importing takes longer than a small run, so each process is forked from one that has done it.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    [__name__, "factfold.pipeline", "factfold.people.api", "factfold.extract.patterns"]
+    [__name__, "factfold.pipeline", "factfold.pipeline.forget", "factfold.extract.english.patterns"]
 )
 
 

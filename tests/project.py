@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from factfold.config.load import load_config
 from factfold.pipeline import open_pipeline
-from factfold.storage.table import VersionedTable
+from factfold.store.table import VersionedTable
 
 EVENTS = {"path": "logs/*", "fields": {"subject": "user", "time": "time"}}
 STATEMENTS = {**EVENTS, "path": "told/*", "format": "statements"}

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 from factfold.errors import FactfoldError
 
 if TYPE_CHECKING:
-    from factfold.live.writer import MemoryWriter
-    from factfold.people.api import forget
-    from factfold.serve.episode_log import EpisodeLog
-    from factfold.serve.records import Fact
-    from factfold.serve.store import FactStore
+    from factfold.inbox.episode_log import EpisodeLog
+    from factfold.pipeline.forget import forget
+    from factfold.reader.records import Fact
+    from factfold.reader.store import FactStore
+    from factfold.serve.memory_writer import MemoryWriter
 
 __all__ = ["EpisodeLog", "Fact", "FactStore", "FactfoldError", "MemoryWriter", "forget"]
 
 # Imported on first use, so that the command line starts at once.
 _MODULES = {
-    "EpisodeLog": "factfold.serve.episode_log",
-    "Fact": "factfold.serve.records",
-    "FactStore": "factfold.serve.store",
-    "MemoryWriter": "factfold.live.writer",
-    "forget": "factfold.people.api",
+    "EpisodeLog": "factfold.inbox.episode_log",
+    "Fact": "factfold.reader.records",
+    "FactStore": "factfold.reader.store",
+    "MemoryWriter": "factfold.serve.memory_writer",
+    "forget": "factfold.pipeline.forget",
 }
 
 if not TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from factfold.cli import agents
 from factfold.errors import ConfigError
-from tests.serve.publishing import conversation, days, fact, publish
+from tests.reader.publishing import conversation, days, fact, publish
 
 AWKWARD = 'a "b", <c> & \\u0041\r\né😀\x01'
 ODD_ID = "a b:c>@example.com"

@@ -7,7 +7,7 @@ from factfold.config.phrasing import wordings
 from factfold.config.text import Term
 from factfold.config.vocabulary import bundled_vocabulary, merged_terms
 from factfold.errors import ConfigError
-from factfold.extract.phrases import READERS
+from factfold.extract.english.phrases import READERS
 
 
 @pytest.fixture

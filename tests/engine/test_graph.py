@@ -11,8 +11,8 @@ from factfold.engine import queries
 from factfold.engine.graph import Step, session
 from factfold.engine.queries import query_files, read_query
 from factfold.errors import QueryError
-from factfold.storage.tables import TABLES
-from factfold.storage.warehouse import DEBUG_VARIABLE
+from factfold.store.tables import TABLES
+from factfold.store.warehouse import DEBUG_VARIABLE
 from tests.project import votes
 from tests.residue import places_of
 
@@ -24,7 +24,7 @@ def graph():
 
 
 def test_every_file_opens_with_its_grain_and_its_variables_and_has_a_name_of_its_own(graph):
-    files = [file for file in SQL.glob("*/*.sql") if file.parent.name not in ("macros", "scripts")]
+    files = [file for file in SQL.rglob("*.sql") if file.parent.name not in ("macros", "scripts")]
 
     assert len(files) == len(query_files())
     assert not query_files().keys() & {*TABLES, *FOLD.outputs}
@@ -35,7 +35,9 @@ def test_every_file_opens_with_its_grain_and_its_variables_and_has_a_name_of_its
 
 
 def test_a_missing_input_or_variable_names_the_file(graph):
-    with pytest.raises(QueryError, match=re.escape("sql/evidence/counted_events.sql reads `events`")):
+    with pytest.raises(
+        QueryError, match=re.escape("sql/consolidate/evidence/counted_events.sql reads `events`")
+    ):
         graph.rows("counted_events")
 
     graph.give(events="select 'app' as source, now() as occurred_at", sources="select 'app' as source")

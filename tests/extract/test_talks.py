@@ -5,7 +5,7 @@ import random
 import pytest
 
 from factfold import FactStore
-from factfold.storage.table import VersionedTable
+from factfold.store.table import VersionedTable
 from tests.extract.talking import faults, records_of, store_after, talks_in
 
 TALKS = talks_in("talks.jsonl", "more_talks.jsonl")

@@ -10,7 +10,7 @@ from factfold.engine.connections import connect
 from factfold.engine.graph import Graph, session
 from factfold.ingest.batches import FileRead, ParseOrder
 from factfold.ingest.parse import parse
-from factfold.storage.fields import field_paths, with_fields
+from factfold.store.fields import field_paths, with_fields
 
 _GRAPH = Graph(connect())
 TIME = "2026-01-02T09:00:00Z"

@@ -8,7 +8,7 @@ from factfold.config.source import Source
 from factfold.engine.graph import session
 from factfold.ingest.mapping import Mapper
 from factfold.ingest.readers.records import records
-from factfold.storage.fields import field_column
+from factfold.store.fields import field_column
 from tests.project import CHATS
 
 RECORD = {

@@ -1,8 +1,8 @@
 import json
 
 from factfold.ingest.conversations.values import value_at
+from tests.analysis.propose.test_samples import proposed
 from tests.ingest.parsing import TIME, parsed, write
-from tests.propose.test_samples import proposed
 
 PARAMS = [{"key": "a.b", "value": {"int_value": 4}}, {"key": "who", "value": {"string_value": "ana"}}, 7]
 ITEMS = [

@@ -2,7 +2,7 @@ import dagster as dg
 import pytest
 
 from factfold.orchestration.definitions import definitions_for
-from tests.evaluate.habits import habits
+from tests.analysis.evaluate.habits import habits
 from tests.orchestration.launching import launch, metadata
 
 

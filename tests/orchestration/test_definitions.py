@@ -13,7 +13,7 @@ import pytest
 from factfold.orchestration import server, supervision
 from factfold.orchestration.definitions import definitions, definitions_for
 from factfold.pipeline import open_pipeline
-from factfold.storage.store import Store
+from factfold.store.store import Store
 from tests.project import votes
 
 CHECKOUT = Path(__file__).parents[2]

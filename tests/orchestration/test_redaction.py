@@ -7,7 +7,7 @@ import pytest
 
 from factfold.orchestration.server import dagster_home
 from factfold.pipeline import Pipeline
-from factfold.storage.store import Store
+from factfold.store.store import Store
 from tests.orchestration.launching import day_counts, failure, launch, tick, values
 from tests.project import CHATS, EVENTS, chat, votes
 

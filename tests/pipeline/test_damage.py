@@ -11,7 +11,7 @@ from factfold import FactStore
 from factfold.cli.app import main
 from factfold.common.schema import TABLES
 from factfold.errors import DamagedFileError
-from factfold.storage.table import VersionedTable
+from factfold.store.table import VersionedTable
 from tests.project import CHATS, EVENTS, Project, chat, votes
 
 # Files that do not depend on each other share a case.

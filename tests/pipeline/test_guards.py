@@ -7,8 +7,8 @@ import pytest
 from factfold import forget
 from factfold.common.invisible import spelled_out, visible
 from factfold.errors import ConfigError, StoreError
-from factfold.storage.decisions import Decisions
-from factfold.storage.store import Store
+from factfold.store.decisions import Decisions
+from factfold.store.store import Store
 from tests.project import CHATS, EVENTS, STATEMENTS, at, said, votes
 from tests.residue import places_of
 

@@ -47,9 +47,9 @@ def test_a_forgotten_subject_leaves_no_trace_and_does_not_come_back(marked, rows
 @pytest.mark.parametrize(
     "stage",
     [
-        "factfold.storage.decisions.Decisions:save",
-        "factfold.storage.table.VersionedTable:commit",
-        "factfold.privacy.rewriting:_copy_events",
+        "factfold.store.decisions.Decisions:save",
+        "factfold.store.table.VersionedTable:commit",
+        "factfold.store.rewriting:_copy_events",
         "factfold.privacy.erasure:rewrite_warehouse",
     ],
 )

@@ -25,7 +25,7 @@ def test_turning_sensitive_on_seals_the_past_and_voting_goes_on(marked, monkeypa
     monkeypatch.setenv("FACTFOLD_KEY", KEY)
     marked.configure(predicates=SENSITIVE)
 
-    run_killed(marked, "factfold.storage.table.VersionedTable:commit", "run", "--as-of", "2026-01-04")
+    run_killed(marked, "factfold.store.table.VersionedTable:commit", "run", "--as-of", "2026-01-04")
     marked.run(as_of="2026-01-04")
     assert marked.json("diff", 3, 4) == []
     assert marked.table("history", 3) == marked.table("history", 4)

@@ -3,9 +3,9 @@ import zlib
 import numpy as np
 import pytest
 
-from factfold.language import embedding
 from factfold.publish import files
-from factfold.storage import ordering
+from factfold.store import ordering
+from factfold.text import embedding
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from datetime import timedelta
 from factfold import FactStore
 from factfold.publish.interim import thin_interim_versions
 from factfold.publish.versions import prune, verify
-from factfold.storage.store import Store
-from tests.serve.publishing import fact, publish
+from factfold.store.store import Store
+from tests.reader.publishing import fact, publish
 
 
 def test_frequent_versions_push_out_no_ordinary_one_and_strand_no_reader(tmp_path):

@@ -12,8 +12,8 @@ from factfold.publish.changed_messages import WITHOUT_VECTORS, ChangedMessages
 from factfold.publish.files import Writer
 from factfold.publish.history import history_parts
 from factfold.publish.messages import MessageParts
-from factfold.storage.manifest import Manifest
-from factfold.storage.table import VersionedTable
+from factfold.store.manifest import Manifest
+from factfold.store.table import VersionedTable
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 PEOPLE = [(tenant, subject) for tenant in ("a", "b") for subject in ("ana", "ben", "é", "z")]

@@ -12,11 +12,11 @@ import pytest
 
 from factfold import FactStore
 from factfold.publish.versions import verify
-from factfold.storage.part_file import PartFile
-from factfold.storage.table import VersionedTable
+from factfold.store.part_file import PartFile
+from factfold.store.table import VersionedTable
 from tests.project import CHATS, EVENTS, chat, votes
 from tests.residue import places_of
-from tests.storage.test_s3 import bucket  # noqa: F401
+from tests.store.test_s3 import bucket  # noqa: F401
 
 USERS = ["ana", "ben", "cy", "di", "eli", "zzq"]
 

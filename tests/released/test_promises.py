@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from factfold import FactStore
-from factfold.storage.manifest import FORMAT_VERSION
+from factfold.store.manifest import FORMAT_VERSION
 from tests.killing import run_killed
 from tests.project import KEY
 from tests.released.pin import QUESTIONS, run_next_night, versions_of
@@ -76,7 +76,7 @@ def test_one_more_night_gives_the_same_tables_with_the_logs_gone(project, expect
     assert [places_of(secret, project.store) for secret in ("sesame", "10 mg", "Riga", "Brindle")] == [[]] * 4
 
 
-@pytest.mark.parametrize("stage", ["factfold.privacy.rewriting:_copy_events", "pathlib.Path:rename"])
+@pytest.mark.parametrize("stage", ["factfold.store.rewriting:_copy_events", "pathlib.Path:rename"])
 def test_a_migration_that_is_killed_is_finished_by_the_next_command(project, expected, stage):
     run_killed(project, stage, "explain", "ana", "lives_in")
 

@@ -9,7 +9,7 @@ from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp,
 from factfold import FactStore
 from factfold.errors import ConfigError
 from factfold.serve.langgraph import LangGraphStore
-from tests.serve.publishing import conversation, fact, publish
+from tests.reader.publishing import conversation, fact, publish
 
 ANA = "ana.b@example.com"
 FACTS = ("facts", ANA)

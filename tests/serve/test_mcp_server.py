@@ -6,7 +6,7 @@ from mcp import Client, StdioServerParameters
 
 from factfold import FactStore
 from factfold.serve.mcp_server import build_server
-from tests.serve.publishing import conversation, fact, publish
+from tests.reader.publishing import conversation, fact, publish
 
 ARGUMENTS = {
     "facts": {},

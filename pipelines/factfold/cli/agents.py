@@ -26,10 +26,10 @@ from factfold.cli.options import (
 from factfold.cli.output import note, print_record, print_rows
 from factfold.common.names import DEFAULT_TENANT
 from factfold.errors import ConfigError
-from factfold.serve.records import Hit, ScoredFact
+from factfold.reader.records import Hit, ScoredFact
 
 if TYPE_CHECKING:
-    from factfold.serve.store import FactStore
+    from factfold.reader.store import FactStore
 
 QueryArgument = Annotated[str, typer.Argument(help="What to look for, in plain words.")]
 LimitOption = Annotated[int, typer.Option("--limit", min=1, help="The most rows to print.")]
@@ -119,7 +119,7 @@ def graph(
     version: VersionOption = None,
 ) -> None:
     """Export a tenant's facts as a graph."""
-    from factfold.serve import graph_formats
+    from factfold.reader import graph_formats
 
     location = store_location(config, store)
     whole = graph_formats.published_graph(location, tenant, version, None if status == "all" else status)
@@ -160,21 +160,21 @@ def mcp(
 
     writer = None
     if write:
-        from factfold.live.writer import MemoryWriter
+        from factfold.serve.memory_writer import MemoryWriter
 
         writer = MemoryWriter(config or DEFAULT_CONFIG, tenant, store=configuration(config, store).store)
         # Fails now, and not at the first call, if there is no inbox.
         _ = writer.inbox
     with ExitStack() as stack:
         if watch:
-            from factfold.live.watch import Watcher
+            from factfold.serve.watch import Watcher
 
             stack.enter_context(Watcher(config or DEFAULT_CONFIG, configuration(config, store)).running())
         build_server(_open(config, store, tenant, version), subject, writer).run("stdio")
 
 
 def _open(config: Path | None, store: str | None, tenant: str, version: int | None) -> "FactStore":
-    from factfold.serve.store import FactStore
+    from factfold.reader.store import FactStore
 
     return FactStore(store_location(config, store), tenant, version)
 

@@ -24,9 +24,9 @@ def aliases(
     output: FormatOption = Format.table,
 ) -> None:
     """Suggest spellings that may be one value, as YAML for the configuration. Changes nothing."""
-    from factfold.explain.evidence import stored_rules, value_counts
+    from factfold.consolidate.evidence import stored_rules, value_counts
     from factfold.extract.aliases import MAX_VALUES, Suggestion, suggest_aliases
-    from factfold.language.embedding import load_embedder
+    from factfold.text.embedding import load_embedder
 
     if store and not config:
         location, rules = store, stored_rules(store)

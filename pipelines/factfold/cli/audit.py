@@ -43,7 +43,7 @@ def audit(
     output: FormatOption = Format.table,
 ) -> None:
     """List doubtful and protected facts, requests to forget, and how often each group gets each inferred fact."""
-    from factfold.people import audit
+    from factfold.analysis import audit
 
     protected = None
     if config or not store:
@@ -69,7 +69,7 @@ def decisions(
     output: FormatOption = Format.table,
 ) -> None:
     """List erasures, opt-outs and corrections. People appear as keyed hashes."""
-    from factfold.people.decision_log import decision_log
+    from factfold.privacy.decision_log import decision_log
 
     rows = decision_log(store_location(config, store), tenant, subject)
     print_rows(

@@ -16,8 +16,8 @@ _COLUMNS = ["subject", "predicate", "object", "basis", "status", "confidence", "
 def demo(config: ConfigOption = None, store: StoreOption = None, output: FormatOption = Format.table) -> None:
     """Run the main job on a small simulated log, in the folder factfold-demo."""
     from factfold import pipeline
-    from factfold.explain.explanation import explain
-    from factfold.storage.listing import published_rows
+    from factfold.analysis.explain.explanation import explain
+    from factfold.store.listing import published_rows
 
     config = config or copy_sample(DEMO_FOLDER)
     settings = configuration(config, store)

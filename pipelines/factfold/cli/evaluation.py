@@ -23,9 +23,9 @@ from factfold.common.times import parse_instant
 from factfold.errors import ConfigError
 
 if TYPE_CHECKING:
+    from factfold.analysis.evaluate.replay import Evidence
+    from factfold.analysis.evaluate.tuning import Tuning
     from factfold.config.settings import Config
-    from factfold.evaluate.replay import Evidence
-    from factfold.evaluate.tuning import Tuning
 
 Until = Annotated[
     str | None,
@@ -57,7 +57,7 @@ def backtest(
     output: FormatOption = Format.table,
 ) -> None:
     """Judge each vote by what the table said at the start of its day, beside three simpler rules."""
-    from factfold.evaluate import backtest as replay
+    from factfold.analysis.evaluate import backtest as replay
 
     first_day = parse_instant(since).date() if since else None
     if store and not config:
@@ -86,8 +86,8 @@ def tune(
     output: FormatOption = Format.table,
 ) -> None:
     """Choose each predicate's window and decay rate, and fit its calibrated confidence."""
-    from factfold.evaluate import tuning
-    from factfold.evaluate.config_edit import write_settings
+    from factfold.analysis.evaluate import tuning
+    from factfold.analysis.evaluate.config_edit import write_settings
 
     settings, path = configuration(config, store), config or DEFAULT_CONFIG
     rules = [rule for rule in settings.rules.values() if rule.path]
@@ -119,7 +119,7 @@ def report(
     ),
 ) -> None:
     """Write one HTML page: how many facts there are, how often they prove right, and what to change."""
-    from factfold.evaluate import report as reports
+    from factfold.analysis.evaluate import report as reports
 
     location = _folder(store_location(config, store))
     page = reports.report(location, tenant, subject, configuration_if_any(config, store))
@@ -132,7 +132,7 @@ def report(
 @contextmanager
 def _fresh_evidence(config: "Config", as_of: str | None, tenant: str | None = None) -> Iterator["Evidence"]:
     """Reads new logs first, as a run does, but calls no model and publishes nothing."""
-    from factfold.evaluate.replay import Evidence
+    from factfold.analysis.evaluate.replay import Evidence
     from factfold.pipeline import open_pipeline
 
     with open_pipeline(config.at(as_of)) as steps:
@@ -145,8 +145,8 @@ def _fresh_evidence(config: "Config", as_of: str | None, tenant: str | None = No
 def _stored_evidence(store: str, as_of: str | None, tenant: str | None) -> Iterator["Evidence"]:
     from datetime import UTC, datetime
 
-    from factfold.evaluate.replay import Evidence
-    from factfold.explain.evidence import reading
+    from factfold.analysis.evaluate.replay import Evidence
+    from factfold.consolidate.evidence import reading
 
     with reading(_folder(store)) as (warehouse, decisions):
         if as_of in ("now", "latest"):

@@ -35,7 +35,7 @@ def explain(
     entity: EntityOption = None,
 ) -> None:
     """Show a ballot, its episodes, and why it does or does not give a fact."""
-    from factfold.explain import explanation
+    from factfold.analysis.explain import explanation
 
     found = explanation.explain(
         store_location(config, store), tenant, subject, predicate, version, entity=entity
@@ -74,7 +74,7 @@ def rejects(
     config: ConfigOption = None, store: StoreOption = None, output: FormatOption = Format.table
 ) -> None:
     """List the records that could not be read, with their file, line and reason."""
-    from factfold.explain import evidence
+    from factfold.consolidate import evidence
 
     rows = evidence.rejects(store_location(config, store))
     if output is Format.table:

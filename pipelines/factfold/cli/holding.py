@@ -37,9 +37,9 @@ def adopt(
     store: StoreOption = None,
 ) -> None:
     """Go on with the decisions that this store has now, and take over its `publish_to`."""
-    from factfold.storage.decisions import Decisions
-    from factfold.storage.ownership import claim
-    from factfold.storage.store import Store
+    from factfold.store.decisions import Decisions
+    from factfold.store.ownership import claim
+    from factfold.store.store import Store
 
     settings = configuration(config, store)
     if not yes:
@@ -58,8 +58,8 @@ def adopt(
 
 
 def _set_hold(config: Path | None, store: str | None, held_at: datetime | None) -> None:
-    from factfold.storage.decisions import Decisions
-    from factfold.storage.store import Store
+    from factfold.store.decisions import Decisions
+    from factfold.store.store import Store
 
     own = Store(store_location(config, store))
     with own.locked():

@@ -13,9 +13,9 @@ from factfold.common.names import PLACEHOLDER
 from factfold.errors import ConfigError, FactfoldError
 
 if TYPE_CHECKING:
+    from factfold.analysis.propose.proposal import Proposal
+    from factfold.analysis.propose.sample import Sample
     from factfold.config.source import Source
-    from factfold.propose.proposal import Proposal
-    from factfold.propose.sample import Sample
 
 
 def init(
@@ -43,10 +43,10 @@ def init(
     cursor: Annotated[str | None, typer.Option(help="A column of the query that grows.")] = None,
 ) -> None:
     """Look at logs and write a commented factfold.yaml for them."""
+    from factfold.analysis.propose.document import document
+    from factfold.analysis.propose.proposal import propose
+    from factfold.analysis.propose.sample import take_sample
     from factfold.ingest.tables.finding import find_logs
-    from factfold.propose.document import document
-    from factfold.propose.proposal import propose
-    from factfold.propose.sample import take_sample
 
     target = config or DEFAULT_CONFIG
     if os.path.lexists(target) and not force:
@@ -86,10 +86,10 @@ def init(
 def _source(logs: list[str], **settings: str | None) -> "Source":
     from pydantic import ValidationError
 
+    from factfold.analysis.propose.databases import database_among, only_query
     from factfold.config.load import anchored
     from factfold.config.source import Source
     from factfold.ingest.files import find_files
-    from factfold.propose.databases import database_among, only_query
 
     place: dict[str, object]
     if database := database_among(logs):
@@ -129,7 +129,7 @@ def _from(folder: Path, entry: str) -> str:
 
 
 def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | None:
-    from factfold.propose.trial import try_out
+    from factfold.analysis.propose.trial import try_out
 
     note(f"Trying the rules on {len(sample.texts):,} record(s).")
     try:

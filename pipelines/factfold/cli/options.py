@@ -68,6 +68,6 @@ def configuration_if_any(config: Path | None, store: str | None) -> "Config | No
 
 def configuration(config: Path | None, store: str | None) -> "Config":
     """The configuration file, for a command that cannot do without it."""
-    from factfold.storage.ownership import config_for
+    from factfold.store.ownership import config_for
 
     return config_for(config or DEFAULT_CONFIG, store)

@@ -22,7 +22,7 @@ from factfold.common.names import DEFAULT_TENANT
 from factfold.errors import ConfigError
 
 if TYPE_CHECKING:
-    from factfold.people.forgetting import Receipt
+    from factfold.privacy.forgetting import Receipt
 
 Subjects = Annotated[
     list[str] | None, typer.Argument(help="Whom, as the logs name them.", show_default=False)
@@ -44,8 +44,8 @@ def forget(
     output: FormatOption = Format.table,
 ) -> None:
     """Erase people from the store and all its versions."""
-    from factfold.people.forgetting import Request, forget_in
     from factfold.pipeline import open_pipeline
+    from factfold.privacy.forgetting import Request, forget_in
 
     request = Request(_named(subjects, from_file), tenant, predicate, episode, value=value)
     with open_pipeline(configuration(config, store), create=False, is_preview=not yes) as pipeline:
@@ -63,8 +63,8 @@ def opt_out(
     output: FormatOption = Format.table,
 ) -> None:
     """Forget people, and ignore their future events too."""
-    from factfold.people.forgetting import Request, forget_in
     from factfold.pipeline import open_pipeline
+    from factfold.privacy.forgetting import Request, forget_in
 
     request = Request(_named(subjects, from_file), tenant, is_opt_out=True)
     with open_pipeline(configuration(config, store), is_preview=not yes) as pipeline:
@@ -79,8 +79,8 @@ def opt_in(
     tenant: TenantOption = DEFAULT_TENANT,
 ) -> None:
     """Count people's events again from now on."""
-    from factfold.people import forgetting
     from factfold.pipeline import open_pipeline
+    from factfold.privacy import forgetting
 
     with open_pipeline(configuration(config, store), create=False) as pipeline:
         forgetting.opt_in(pipeline, tenant, subjects)
@@ -105,8 +105,8 @@ def correct(
     output: FormatOption = Format.table,
 ) -> None:
     """Pin a fact or remove one, whatever the evidence says, and publish that."""
-    from factfold.people import corrections
     from factfold.pipeline import open_pipeline
+    from factfold.privacy import corrections
 
     if remove and undo:
         raise ConfigError("Pass either --remove or --undo.")
@@ -128,7 +128,7 @@ def export(
     output: FormatOption = Format.table,
 ) -> None:
     """Give everything held about a person: in sentences, or with all its evidence as JSON."""
-    from factfold.people import export
+    from factfold.privacy import export
 
     held = export.export(store_location(config, store), tenant, subject)
     if output is Format.json:

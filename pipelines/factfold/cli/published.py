@@ -51,7 +51,7 @@ def facts(
     """Show facts of every status."""
     import pyarrow.compute as pc
 
-    from factfold.storage.listing import published_rows, with_entity, with_value
+    from factfold.store.listing import published_rows, with_entity, with_value
 
     location = store_location(config, store)
     manifest, rows = published_rows(
@@ -84,7 +84,7 @@ def history(
     """Show when each fact held. With --version, as it was believed then."""
     import pyarrow.compute as pc
 
-    from factfold.storage.listing import published_rows, with_entity
+    from factfold.store.listing import published_rows, with_entity
 
     time = parse_instant(at) if at else None
     manifest, rows = published_rows(
@@ -108,7 +108,7 @@ def diff(
     """Show the facts added, updated and deleted between two versions."""
     from factfold.engine.graph import session
     from factfold.publish.candidate import changes_between
-    from factfold.storage.listing import published_rows
+    from factfold.store.listing import published_rows
 
     location = store_location(config, store)
     tables = [published_rows(location, version, "facts", tenant=tenant)[1] for version in (older, newer)]

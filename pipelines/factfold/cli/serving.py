@@ -29,8 +29,8 @@ def serve(
     store: StoreOption = None,
 ) -> None:
     """Serve the HTTP API, MCP and the console."""
-    from factfold.web.server import run_server
-    from factfold.web.service import Service
+    from factfold.serve.http.server import run_server
+    from factfold.serve.http.service import Service
 
     if settings := (configuration if watch else configuration_if_any)(config, store):
         service = Service(str(settings.store), config or DEFAULT_CONFIG, settings, watch=watch)
@@ -49,8 +49,8 @@ def sinks(
     output: FormatOption = Format.table,
 ) -> None:
     """Show which version each sink holds. Exits with 1 if one is behind."""
-    from factfold.sinks import delivery
-    from factfold.storage.store import Store
+    from factfold.publish.sinks import delivery
+    from factfold.store.store import Store
 
     settings = configuration(config, store)
     own = Store(settings.store)
@@ -66,9 +66,9 @@ def sinks(
 
 def feed_sinks(config: Path | None, store: str | None) -> None:
     """After a command that publishes, and that can do without a configuration."""
-    from factfold.sinks.delivery import deliver
-    from factfold.storage.status import read_status
-    from factfold.storage.store import Store
+    from factfold.publish.sinks.delivery import deliver
+    from factfold.store.status import read_status
+    from factfold.store.store import Store
 
     if settings := configuration_if_any(config, store):
         deliver(settings, Store(settings.store))

@@ -17,7 +17,7 @@ def versions(
     config: ConfigOption = None, store: StoreOption = None, output: FormatOption = Format.table
 ) -> None:
     """List the versions, oldest first."""
-    from factfold.storage.table import VersionedTable
+    from factfold.store.table import VersionedTable
 
     table = VersionedTable(store_location(config, store))
     address = table.objects.address
@@ -44,7 +44,7 @@ def rollback(
     output: FormatOption = Format.table,
 ) -> None:
     """Publish an earlier version's content again, as a new version."""
-    from factfold.explain.evidence import reading
+    from factfold.consolidate.evidence import reading
     from factfold.publish import rollback
 
     with reading(store_location(config, store)) as (warehouse, decisions):
@@ -72,7 +72,7 @@ def prune(
     output: FormatOption = Format.table,
 ) -> None:
     """Delete old versions. The evidence and the history stay."""
-    from factfold.explain.evidence import reading
+    from factfold.consolidate.evidence import reading
     from factfold.publish import versions
 
     with reading(store_location(config, store)) as (warehouse, _):
@@ -85,8 +85,8 @@ def verify(
 ) -> None:
     """Check every version's files against its manifest."""
     from factfold.publish import versions
-    from factfold.storage.store import Store
-    from factfold.storage.table import VersionedTable
+    from factfold.store.store import Store
+    from factfold.store.table import VersionedTable
 
     location = store_location(config, store)
     # A prune or an erasure that ran meanwhile would look like damage.

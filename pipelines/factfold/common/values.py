@@ -1,4 +1,4 @@
-"""Treats a caller's ids and values as `sql/macros/values.sql` treats those in the logs."""
+"""Treats a caller's ids and values as `sql/common/macros/values.sql` treats those in the logs."""
 
 import re
 import unicodedata

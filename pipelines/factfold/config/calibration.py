@@ -4,7 +4,7 @@ from pydantic import field_validator
 
 from factfold.config.section import Section
 
-# In the order of `sql/macros/calibration.sql`, which is alphabetical.
+# In the order of `sql/consolidate/macros/calibration.sql`, which is alphabetical.
 FEATURES = (
     *("age", "age_last_vote", "age_misses", "age_squared", "intercept", "last_vote", "log_against"),
     *("log_for", "misses", "no_misses", "second_last_vote", "support", "third_last_vote", "unanimous"),

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from factfold.consolidate.fold.step import FOLD
 from factfold.consolidate.gists import GISTS
 from factfold.consolidate.numbering import NUMBERING
-from factfold.storage.decisions import Decisions
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 # Narrows events to the subjects who have asked, in a message, to have something forgotten.

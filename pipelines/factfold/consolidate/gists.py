@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from factfold.engine.graph import Step
-from factfold.language import gist, words
+from factfold.text import gist, words
 
 _WORDS = pa.list_(pa.string())
 

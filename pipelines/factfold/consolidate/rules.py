@@ -9,7 +9,7 @@ import pyarrow as pa
 from factfold.config.conditions import Comparison
 from factfold.config.predicate import Rule
 from factfold.config.settings import Config, fingerprint
-from factfold.storage.shard import Shard
+from factfold.store.shard import Shard
 
 # These only matter once the votes are counted, so changing one needs no new count.
 _AFTER_VOTING = {

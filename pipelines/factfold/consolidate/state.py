@@ -5,12 +5,12 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from factfold.consolidate.counting import REQUESTING, choose_events, pass_over_absent_text
+from factfold.consolidate.counting import choose_events, pass_over_absent_text
 from factfold.consolidate.fold.compiling import loading_for
-from factfold.storage.decisions import Decisions
-from factfold.storage.features import feature_files
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.features import feature_files
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 # What a count leaves for the next. `sql/state/` has the query for each, as `new_<table>`.
 _STATE_TABLES = ("tallies", "fact_intervals", "current_facts", "stated_subjects")
@@ -40,22 +40,6 @@ def consolidate_shard(
             shard.arrow("select * exclude (value) from main.fact_intervals"),
             subjects_voted,
         )
-
-
-def choose_messages(shard: Shard, decisions: Decisions, events: str) -> str:
-    """From here on, `publishable_messages` are of these events. Returns the query of those that decide them."""
-    withheld = pa.schema(dict.fromkeys(("tenant", "subject", "message_key"), pa.string())).empty_table()
-    if shard.scalar(f"select exists (from {events} {REQUESTING})"):
-        choose_events(shard, decisions, f"-- materialized\nfrom {events} {REQUESTING}")
-        withheld = shard.arrow("withheld_messages")
-    shard.give(unpublished_messages=withheld)
-    if shard.sealing.predicates:
-        deciding = f"from {events}"
-    else:
-        deciding = f"from {events} where kind in ('user', 'assistant')"
-        shard.give(revealing_messages="select '' as tenant, '' as subject, '' as text where false")
-    choose_events(shard, decisions, deciding)
-    return deciding
 
 
 def counting_code(shard: Shard, decisions: Decisions) -> str:

@@ -33,19 +33,20 @@ class Query:
 
 @cache
 def query_files() -> dict[str, Path]:
-    """By the name of the table that each gives. `sql/scripts/` changes stored tables, and gives none."""
-    files = (file for file in sorted(SQL.glob("*/*.sql")) if file.parent.name not in ("macros", "scripts"))
+    """By the name of the table that each gives. A file in a folder of macros or scripts gives none."""
+    files = (file for file in sorted(SQL.rglob("*.sql")) if file.parent.name not in ("macros", "scripts"))
     return {file.stem: file for file in files}
 
 
 @cache
 def script(name: str) -> str:
-    return (SQL / "scripts" / f"{name}.sql").read_text(encoding="utf-8")
+    (file,) = SQL.glob(f"*/scripts/{name}.sql")
+    return file.read_text(encoding="utf-8")
 
 
 @cached({}, key=lambda con, file: file)
 def read_query(con: Connection, file: Path) -> Query:
-    text, label = file.read_text(encoding="utf-8"), f"sql/{file.parent.name}/{file.name}"
+    text, label = file.read_text(encoding="utf-8"), f"sql/{file.relative_to(SQL)}"
     query = parse_query(con, text)
     declared = {name for names in _VARIABLES.findall(text) for name in names.split(", ")}
     if declared != query.variables:
@@ -100,5 +101,5 @@ def _with_callees(name: str) -> dict[str, str]:
 
 @cache
 def _macros() -> dict[str, str]:
-    texts = (file.read_text(encoding="utf-8") for file in (SQL / "macros").glob("*.sql"))
+    texts = (file.read_text(encoding="utf-8") for file in SQL.glob("*/macros/*.sql"))
     return {match[1]: match[0] for text in texts for match in _MACRO.finditer(text)}

@@ -14,9 +14,9 @@ from factfold.common.warnings import warn
 from factfold.config.settings import Config
 from factfold.config.text import Mask
 from factfold.extract.extractor import Conversation, Extraction, Extractor, Message
-from factfold.language.masking import mask
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
+from factfold.text.masking import mask
 
 log = logging.getLogger("factfold")
 
@@ -68,11 +68,11 @@ def _extractor(
 ) -> tuple[Callable[[Shard], Extractor], Callable[[], str | None]]:
     """The extractor for a shard, and what to call after the last. A new one is named here, and in `Source.extract`."""
     if name == "llm":
-        from factfold.extract.llm_cache import CachedModel
+        from factfold.extract.llm.cache import CachedModel
 
         model = CachedModel(config, may_call, counts)
         return model.on, model.conclude
-    from factfold.extract.patterns import PatternExtractor
+    from factfold.extract.english.patterns import PatternExtractor
 
     keeps_notes = any(source.notes for source in config.sources.values() if source.extract == name)
     patterns = PatternExtractor(config.terms, keeps_notes=keeps_notes, counts=counts)

@@ -11,11 +11,11 @@ from factfold.common.times import parse_instant
 from factfold.common.values import trimmed
 from factfold.config.source import PLACEHOLDER_IDS
 from factfold.errors import ConfigError, ForgottenError
+from factfold.inbox.episode_log import Envelope, EpisodeLog
 from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_NESTING, MAX_VALUE_BYTES
 from factfold.ingest.roles import ID_ROLES
-from factfold.serve.episode_log import Envelope, EpisodeLog
-from factfold.storage.decisions import Decisions
-from factfold.storage.store import Store
+from factfold.store.decisions import Decisions
+from factfold.store.store import Store
 
 _YEARS = range(1971, 3000)
 

@@ -9,7 +9,7 @@ from factfold.common.schema import TIMESTAMP
 from factfold.config.source import Source
 from factfold.config.text import Mask
 from factfold.ingest.tables.table import Change
-from factfold.storage.segments import RECORDS
+from factfold.store.segments import RECORDS
 
 # What a conversation format's adapter gives: one row for each message, tool call and injected memory line.
 EVENTS = pa.schema(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import xxhash
 
-from factfold.storage import s3
+from factfold.store import s3
 
 _CHUNK = 8 << 20
 # What Spark, Hadoop and their kin leave beside their output: unfinished work, marks and summaries.

@@ -12,8 +12,8 @@ from factfold.ingest.batches import FileOutcome
 from factfold.ingest.files import new_digest
 from factfold.ingest.load import Parsed
 from factfold.ingest.plan import KnownFile, PlannedRead, Reading, path_key
-from factfold.privacy.names import Names
-from factfold.storage.warehouse import Warehouse
+from factfold.store.redaction import Names
+from factfold.store.warehouse import Warehouse
 
 _COVERAGE = pa.struct({"path": pa.string(), "records": pa.int64(), "filled": pa.int64()})
 _NEW_READS = pa.schema(

@@ -16,11 +16,11 @@ from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
 from factfold.ingest.batches import REJECTS, Batch, FileOutcome, FileRead, ParseOrder
 from factfold.ingest.parse import parse
-from factfold.privacy.intake import Intake
-from factfold.storage.fields import field_column
-from factfold.storage.segments import Segment, write_segments
-from factfold.storage.shard import events_folder
-from factfold.storage.warehouse import Warehouse
+from factfold.store.fields import field_column
+from factfold.store.intake import Intake
+from factfold.store.segments import Segment, write_segments
+from factfold.store.shard import events_folder
+from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
 

@@ -18,8 +18,8 @@ from factfold.ingest.lookup import typed_value
 from factfold.ingest.missing_fields import field_names, nearest_fields
 from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import RECORDS, Ending
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
 

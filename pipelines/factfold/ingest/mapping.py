@@ -17,7 +17,7 @@ from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_VALUE_BYTES
 from factfold.ingest.lookup import located_rows, typed_value
 from factfold.ingest.plain_records import PlainRecords
 from factfold.ingest.roles import ID_ROLES, role_paths
-from factfold.storage.fields import field_column, fields_from_json
+from factfold.store.fields import field_column, fields_from_json
 
 _COLUMNS = {"id": "event_id"}
 # Below this share of plain records, reading the others twice costs more than the short way saves.

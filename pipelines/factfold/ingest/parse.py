@@ -17,9 +17,9 @@ from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import Ending
 from factfold.ingest.roles import given_paths
 from factfold.ingest.tally import ConversationTally, Tally
-from factfold.language.masking import MASKS, mask
-from factfold.storage.fields import field_column
-from factfold.storage.segments import record_schema
+from factfold.store.fields import field_column
+from factfold.store.segments import record_schema
+from factfold.text.masking import MASKS, mask
 
 BATCH_BYTES = 64 << 20
 # What a row costs beyond its text, once it is mapped.

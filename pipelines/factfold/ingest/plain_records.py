@@ -14,7 +14,7 @@ from factfold.config.source import Source
 from factfold.engine.graph import Graph
 from factfold.ingest.limits import MAX_ID_CHARACTERS
 from factfold.ingest.lookup import located_rows
-from factfold.storage.fields import field_column
+from factfold.store.fields import field_column
 
 _BYTES = np.arange(256)
 _IS_VISIBLE = (ord(" ") < _BYTES) & (ord("~") >= _BYTES)

@@ -19,7 +19,7 @@ _MOST_ROTATIONS = 100
 
 @dataclass(frozen=True)
 class KnownFile:
-    """A row of `sql/load/known_files.sql`. The defaults describe a file of which nothing has been read."""
+    """A row of `sql/ingest/load/known_files.sql`. The defaults describe a file of which nothing has been read."""
 
     file_id: int
     source: str

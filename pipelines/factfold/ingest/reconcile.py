@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from factfold.engine.workers import Workers
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 
 def reconcile(warehouse: Warehouse, workers: Workers) -> Counter[str]:

@@ -24,9 +24,9 @@ from factfold.ingest.plan import KnownFile, Period, PlannedRead, Reading, Source
 from factfold.ingest.reconcile import reconcile
 from factfold.ingest.tables.finding import find_logs
 from factfold.ingest.tables.plan import plan_table
-from factfold.privacy.intake import Intake
-from factfold.privacy.names import Names
-from factfold.storage.warehouse import Warehouse
+from factfold.store.intake import Intake
+from factfold.store.redaction import Names
+from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from factfold.evaluate import backtest as replay
-from factfold.evaluate.drift import RECENT_DAYS, USUAL_DAYS, drifts
-from factfold.evaluate.replay import Evidence
-from factfold.evaluate.scores import Row
+from factfold.analysis.evaluate import backtest as replay
+from factfold.analysis.evaluate.drift import RECENT_DAYS, USUAL_DAYS, drifts
+from factfold.analysis.evaluate.replay import Evidence
+from factfold.analysis.evaluate.scores import Row
 from factfold.orchestration.assets import store_asset
 from factfold.orchestration.names import Names
 from factfold.orchestration.resources import factfold_of

@@ -13,9 +13,9 @@ from factfold.orchestration.previews import remove_previews
 from factfold.orchestration.redaction import plain_failures
 from factfold.orchestration.resources import Context, Location, factfold_of, step_options
 from factfold.pipeline import Pipeline
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest
-from factfold.storage.store import Store
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
+from factfold.store.store import Store
 
 _PAGE = 500
 _CHANGES = ("added", "updated", "deleted")

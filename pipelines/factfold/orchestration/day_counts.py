@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from factfold.storage.warehouse import Warehouse
+from factfold.store.warehouse import Warehouse
 
 _PLACED_REJECTS = (
     "select row_number() over () as reject_no, file_id, line from rejected_lines join reads using (read_id)"

@@ -13,7 +13,7 @@ from factfold.orchestration.catalogue import catch_up
 from factfold.orchestration.names import Names
 from factfold.orchestration.previews import remove_previews
 from factfold.orchestration.resources import factfold_of, step_options
-from factfold.people.forgetting import Request, forget_in
+from factfold.privacy.forgetting import Request, forget_in
 
 
 class Erasure(dg.Config):

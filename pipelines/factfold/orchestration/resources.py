@@ -18,7 +18,7 @@ from factfold.orchestration.redaction import forwarded_log, known_names, plain_f
 from factfold.pipeline import Pipeline, open_pipeline
 from factfold.publish.candidate import Candidate
 from factfold.publish.checks import Consent
-from factfold.storage.ownership import config_for
+from factfold.store.ownership import config_for
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 

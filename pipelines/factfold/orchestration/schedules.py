@@ -15,8 +15,8 @@ from factfold.ingest.files import find_files
 from factfold.orchestration.names import Names
 from factfold.orchestration.redaction import plain_failures
 from factfold.orchestration.resources import Location
-from factfold.storage.store import Store
-from factfold.storage.table import VersionedTable
+from factfold.store.store import Store
+from factfold.store.table import VersionedTable
 
 FIRST_YEAR = 2000
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from factfold.errors import ConfigError, FactfoldError, StoreError
 from factfold.orchestration.definitions import definitions_for
 from factfold.orchestration.supervision import ending_with_parent, supervise
-from factfold.storage.store import Store
+from factfold.store.store import Store
 
 INSTANCE_SETTINGS = """\
 telemetry:

@@ -9,8 +9,8 @@ from factfold.config.settings import Config
 from factfold.consolidate.counting import evidence_in
 from factfold.engine.graph import Row
 from factfold.ingest.plan import Reading
-from factfold.storage.decisions import Decisions
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.warehouse import Warehouse
 
 _DAY = 86_400
 _IN_READS = "read_id in (from unnest($read_ids))"

@@ -9,19 +9,19 @@ from factfold.config.settings import Config
 from factfold.consolidate.rules import store_rules
 from factfold.engine.workers import Workers, client_at
 from factfold.ingest.reconcile import reconcile
-from factfold.migrations import migrate
 from factfold.pipeline import recovery
 from factfold.pipeline.steps import Pipeline
 from factfold.privacy.erasure import finish_erasures
-from factfold.privacy.intake import Intake
-from factfold.privacy.rewriting import layout, rewrite_warehouse
 from factfold.privacy.sensitive import key_for, seal_the_past, sealing_for
 from factfold.publish.checks import Consent
 from factfold.publish.modes import set_file_mode
 from factfold.publish.versions import publish_at
-from factfold.storage.ownership import check_owner, claim
-from factfold.storage.scratch import ScratchStore, scratch_copy
-from factfold.storage.store import Store
+from factfold.store.intake import Intake
+from factfold.store.migrations import migrate
+from factfold.store.ownership import check_owner, claim
+from factfold.store.rewriting import layout, rewrite_warehouse
+from factfold.store.scratch import ScratchStore, scratch_copy
+from factfold.store.store import Store
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from factfold.common.warnings import warnings_into
 from factfold.engine.workers import Workers
 from factfold.extract.step import extract
-from factfold.inbox.erasure import erase_from_inbox, expire_inbox
 from factfold.inbox.files import files_in
 from factfold.ingest.step import ingest
-from factfold.privacy.names import Names
+from factfold.privacy.inbox import erase_from_inbox, expire_inbox
 from factfold.publish.commit import config_hash
-from factfold.sinks.delivery import deliver, departed
-from factfold.storage.status import read_status, write_status
+from factfold.publish.sinks.delivery import deliver, departed
+from factfold.store.redaction import Names
+from factfold.store.status import read_status, write_status
 
 if TYPE_CHECKING:
     from factfold.pipeline.steps import Pipeline

@@ -10,12 +10,12 @@ from factfold.engine.connections import WAREHOUSE_REMEDY, connect, plain_errors
 from factfold.errors import StoreError
 from factfold.ingest import ledger
 from factfold.privacy.erasure import erase_from_warehouse
-from factfold.privacy.intake import Intake
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import FORMAT_VERSION
-from factfold.storage.segments import is_sound
-from factfold.storage.store import Store
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.intake import Intake
+from factfold.store.manifest import FORMAT_VERSION
+from factfold.store.segments import is_sound
+from factfold.store.store import Store
+from factfold.store.warehouse import Warehouse
 
 
 def recover_marker(store: Store) -> None:

@@ -21,19 +21,19 @@ from factfold.pipeline import recovery
 from factfold.pipeline.health import look_over
 from factfold.pipeline.outside import Outside
 from factfold.pipeline.unchanged import inputs_of, is_unchanged, note_inputs
-from factfold.privacy.intake import Intake
 from factfold.privacy.retention import expire_messages, expire_versions
-from factfold.privacy.rewriting import rewrite_warehouse
 from factfold.publish.candidate import Candidate, build_candidate
 from factfold.publish.checks import Consent, failed_checks
 from factfold.publish.commit import publish
 from factfold.publish.interim import thin_interim_versions
-from factfold.storage.decisions import Decisions
-from factfold.storage.encryption import Sealing
-from factfold.storage.manifest import Manifest
-from factfold.storage.scratch import ScratchStore
-from factfold.storage.store import Store
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.encryption import Sealing
+from factfold.store.intake import Intake
+from factfold.store.manifest import Manifest
+from factfold.store.rewriting import rewrite_warehouse
+from factfold.store.scratch import ScratchStore
+from factfold.store.store import Store
+from factfold.store.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from factfold.config.settings import Config, fingerprint
 from factfold.consolidate.state import counting_code
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
+from factfold.store.warehouse import Warehouse
 
 _PUBLISHED = ("facts", "history", "changes", "publishable_messages", "ordered_messages")
 
@@ -26,7 +26,7 @@ def inputs_of(config: Config, warehouse: Warehouse, decisions: Decisions, as_of:
         [warehouse.store.table.file_stamps(file) for file in newest.tables.values()],
     ]
     if config.embed_messages and newest.tables["messages"].rows:
-        from factfold.language.embedding import model_name
+        from factfold.text.embedding import model_name
 
         inputs.append(model_name())
     for number in warehouse.shards:

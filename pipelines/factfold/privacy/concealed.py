@@ -6,9 +6,9 @@ from typing import Self
 import pyarrow as pa
 
 from factfold.consolidate.counting import END_OF_TIME
-from factfold.consolidate.state import choose_messages
-from factfold.storage.decisions import Decisions
-from factfold.storage.warehouse import Warehouse
+from factfold.consolidate.messages import choose_messages
+from factfold.store.decisions import Decisions
+from factfold.store.warehouse import Warehouse
 
 _KEYS = ["tenant", "subject", "text"]
 

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from factfold.privacy.intake import Intake
-from factfold.privacy.names import redact_ledger
-from factfold.privacy.rewriting import rewrite_warehouse
 from factfold.publish.rewriting import each_part, rewrite_versions
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest, Part
-from factfold.storage.sealing import Sealer
-from factfold.storage.table import VersionedTable
-from factfold.storage.unsealing import unsealed
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.intake import Intake
+from factfold.store.manifest import Manifest, Part
+from factfold.store.redaction import redact_ledger
+from factfold.store.rewriting import rewrite_warehouse
+from factfold.store.sealing import Sealer
+from factfold.store.table import VersionedTable
+from factfold.store.unsealing import unsealed
+from factfold.store.warehouse import Warehouse
 
 _PERSON = ["tenant", "subject"]
 _NAMING_COLUMNS = [*_PERSON, "entity", "predicate", "object", "fact_id", "last_episode_id", "episode", "text"]

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from factfold.consolidate.counting import choose_events
-from factfold.privacy.intake import Intake
-from factfold.privacy.rewriting import rewrite_warehouse
 from factfold.publish.rewriting import rewrite_versions
 from factfold.publish.versions import prune
-from factfold.storage.manifest import Manifest, Part
-from factfold.storage.store import Store
-from factfold.storage.warehouse import Warehouse
+from factfold.store.intake import Intake
+from factfold.store.manifest import Manifest, Part
+from factfold.store.rewriting import rewrite_warehouse
+from factfold.store.store import Store
+from factfold.store.warehouse import Warehouse
 
 
 def expire_messages(warehouse: Warehouse, intake: Intake, days: int, as_of: datetime) -> bool:

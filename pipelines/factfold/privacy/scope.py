@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from factfold.consolidate.counting import choose_events
 from factfold.engine.graph import Row
-from factfold.storage.decisions import Decisions, Erasure
-from factfold.storage.shard import Shard
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions, Erasure
+from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 _IS_IN_EPISODE = "episode_id_of(episode, event_id, occurred_at) = $episode"
 

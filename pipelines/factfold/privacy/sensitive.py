@@ -10,11 +10,11 @@ from factfold.config.settings import Config
 from factfold.errors import ConfigError
 from factfold.privacy.concealed import Concealment
 from factfold.publish.rewriting import rewrite_versions
-from factfold.storage.decisions import Decisions
-from factfold.storage.encryption import Sealing
-from factfold.storage.manifest import Manifest, Part
-from factfold.storage.sealing import KEY_VARIABLE, Sealer
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.encryption import Sealing
+from factfold.store.manifest import Manifest, Part
+from factfold.store.sealing import KEY_VARIABLE, Sealer
+from factfold.store.warehouse import Warehouse
 
 
 def key_for(config: Config) -> Sealer | None:

@@ -14,10 +14,10 @@ from factfold.consolidate.state import consolidate_shard
 from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
 from factfold.errors import DamagedFileError
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest
-from factfold.storage.table import VersionedTable
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
+from factfold.store.table import VersionedTable
+from factfold.store.warehouse import Warehouse
 
 _CORRECTIONS = pa.schema(
     {

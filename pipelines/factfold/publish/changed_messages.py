@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 
 from factfold.common.schema import MESSAGES
 from factfold.config.settings import fingerprint
-from factfold.consolidate.state import choose_messages
+from factfold.consolidate.messages import choose_messages
 from factfold.engine.workers import Workers
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import TableFile
-from factfold.storage.objects import Folder
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import TableFile
+from factfold.store.objects import Folder
+from factfold.store.warehouse import Warehouse
 
 WITHOUT_VECTORS = MESSAGES.remove(MESSAGES.get_field_index("embedding"))
 # In the warehouse, which every erasure replaces. Without it, a run compares every subject's messages.

@@ -9,7 +9,7 @@ from factfold.consolidate.rules import rules_table
 from factfold.engine.graph import Row
 from factfold.publish.candidate import Candidate
 from factfold.publish.files import table_counts
-from factfold.storage.warehouse import Warehouse
+from factfold.store.warehouse import Warehouse
 
 CHECKS = {
     "unique_keys": "No two facts share an id, or a single-valued ballot.",

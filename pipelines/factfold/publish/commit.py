@@ -18,11 +18,11 @@ from factfold.publish.candidate import Candidate
 from factfold.publish.changed_messages import MessageSource
 from factfold.publish.files import Writer, table_counts
 from factfold.publish.history import history_parts
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest, Part, PredicateInfo, TableFile
-from factfold.storage.store import Store
-from factfold.storage.table import VersionedTable
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest, Part, PredicateInfo, TableFile
+from factfold.store.store import Store
+from factfold.store.table import VersionedTable
+from factfold.store.warehouse import Warehouse
 
 _NO_RULES: dict[str, Any] = {
     **dict.fromkeys(("path", "database", "cursor", "expect_every"), True),

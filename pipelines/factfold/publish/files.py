@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from factfold.common.schema import TABLES
-from factfold.storage.manifest import Part, TableFile
-from factfold.storage.ordering import by_subject, in_order
-from factfold.storage.store import Store
-from factfold.storage.table import VersionedTable
+from factfold.store.manifest import Part, TableFile
+from factfold.store.ordering import by_subject, in_order
+from factfold.store.store import Store
+from factfold.store.table import VersionedTable
 
 # A message with its embedding is 1.5 kB, and a look-up reads a whole group.
 _GROUP_ROWS = {"facts": 32_768, "changes": 32_768, "history": 32_768, "messages": 1024}

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from factfold.publish.files import MIN_SHARED_ROWS, Writer
-from factfold.storage.manifest import Part
+from factfold.store.manifest import Part
 
 
 def history_parts(writer: Writer, rows: pa.Table, previous: Sequence[Part]) -> list[Part]:

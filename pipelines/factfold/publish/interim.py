@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from factfold.storage.manifest import Manifest
-from factfold.storage.table import VersionedTable
+from factfold.store.manifest import Manifest
+from factfold.store.table import VersionedTable
 
 _NEWEST_KEPT = 3
 

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from factfold.common.schema import MESSAGES
-from factfold.language.embedding import load_embedder, model_name, usual_name, with_embeddings
 from factfold.publish.changed_messages import WITHOUT_VECTORS, ChangedMessages
 from factfold.publish.files import Writer
-from factfold.storage.manifest import Part
-from factfold.storage.ordering import by_subject, in_order
-from factfold.storage.part_file import PartFile
+from factfold.store.manifest import Part
+from factfold.store.ordering import by_subject, in_order
+from factfold.store.part_file import PartFile
+from factfold.text.embedding import load_embedder, model_name, usual_name, with_embeddings
 
 _INSTANT = ["tenant", "subject", "episode", "time"]
 # In `part_no`, a message that the warehouse holds now.

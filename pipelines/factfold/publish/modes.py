@@ -1,8 +1,8 @@
 """Opens the published files to other accounts, as `file_mode` says. The evidence and the decisions stay private."""
 
-from factfold.storage.objects import PRIVATE, Folder, folder_mode
-from factfold.storage.store import Store
-from factfold.storage.table import MODE_MARKER, REMOTE_POINTER, published_mode
+from factfold.store.objects import PRIVATE, Folder, folder_mode
+from factfold.store.store import Store
+from factfold.store.table import MODE_MARKER, REMOTE_POINTER, published_mode
 
 
 def set_file_mode(store: Store, mode: int) -> None:

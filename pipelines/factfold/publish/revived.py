@@ -3,9 +3,9 @@
 import pyarrow as pa
 
 from factfold.consolidate.counting import evidence_in, shard_holding
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
+from factfold.store.warehouse import Warehouse
 
 _CHANGES = pa.schema(dict.fromkeys(("subject_key", "predicate"), pa.string()))
 

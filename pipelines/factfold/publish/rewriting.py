@@ -12,9 +12,9 @@ import pyarrow as pa
 from factfold.common.schema import TABLES
 from factfold.errors import DamagedFileError
 from factfold.publish.files import Writer, table_counts
-from factfold.storage.manifest import FORMAT_VERSION, Manifest, Part, TableFile
-from factfold.storage.store import Store
-from factfold.storage.table import VersionedTable
+from factfold.store.manifest import FORMAT_VERSION, Manifest, Part, TableFile
+from factfold.store.store import Store
+from factfold.store.table import VersionedTable
 
 log = logging.getLogger("factfold")
 

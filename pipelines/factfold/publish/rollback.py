@@ -11,9 +11,9 @@ from factfold.publish.candidate import changes_between, corrections_table, next_
 from factfold.publish.commit import commit
 from factfold.publish.files import table_counts
 from factfold.publish.revived import revived_tables
-from factfold.storage.decisions import Decisions
-from factfold.storage.manifest import Manifest
-from factfold.storage.warehouse import Warehouse
+from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
+from factfold.store.warehouse import Warehouse
 
 
 def rollback(warehouse: Warehouse, decisions: Decisions, version: int) -> Manifest:

@@ -7,10 +7,10 @@ from functools import cache
 from factfold.errors import ConfigError, StoreError
 from factfold.publish.files import Writer
 from factfold.publish.interim import beyond_newest
-from factfold.storage.manifest import TableFile
-from factfold.storage.objects import Folder
-from factfold.storage.store import Store
-from factfold.storage.table import REMOTE_POINTER, VersionedTable
+from factfold.store.manifest import TableFile
+from factfold.store.objects import Folder
+from factfold.store.store import Store
+from factfold.store.table import REMOTE_POINTER, VersionedTable
 
 REMEDY = (
     "Restore the files from a backup. Or run `factfold rebuild`, which publishes a sound version from the evidence, "

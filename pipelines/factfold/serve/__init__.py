@@ -1,1 +1,1 @@
-"""What agents read. Knows published files only."""
+"""Gives memory to agents and people: HTTP, the console, MCP, LangGraph and the watcher."""

@@ -10,9 +10,9 @@ from itertools import islice
 from typing import Any
 
 from factfold.errors import ConfigError, MissingExtraError
-from factfold.serve.records import Fact, Hit
-from factfold.serve.store import FactStore
-from factfold.serve.writer import Writer
+from factfold.reader.records import Fact, Hit
+from factfold.reader.store import FactStore
+from factfold.serve.writer_protocol import Writer
 
 try:
     from langgraph.store import base

@@ -11,9 +11,9 @@ from pydantic import Field
 
 from factfold.common.invisible import visible
 from factfold.errors import FactfoldError, MissingExtraError
-from factfold.serve.records import Fact, Hit, Interval, ScoredFact
-from factfold.serve.store import FactStore
-from factfold.serve.writer import Writer
+from factfold.reader.records import Fact, Hit, Interval, ScoredFact
+from factfold.reader.store import FactStore
+from factfold.serve.writer_protocol import Writer
 
 try:
     from mcp.server import MCPServer

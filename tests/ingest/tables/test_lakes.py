@@ -10,9 +10,9 @@ from deltalake import DeltaTable, write_deltalake
 from factfold.config.source import Source
 from factfold.errors import ConfigError, MissingExtraError, UnreadableFileError, UnreadableTableError
 from factfold.ingest.readers.reader import Reader
-from factfold.storage import s3
+from factfold.store import s3
 from tests.ingest.tables.reading import Follower, iceberg_table
-from tests.storage.test_s3 import bucket  # noqa: F401
+from tests.store.test_s3 import bucket  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("ignore:Delete operation did not match")
 

@@ -10,7 +10,7 @@ Records = NDArray[np.void]
 
 NONE = -1
 NEVER = NO_WINDOW = 2**63 - 1
-# A statement's `op`, as `sql/count/ordered_statements.sql` numbers it. A look asks what holds at its time.
+# A statement's `op`, as `sql/consolidate/count/ordered_statements.sql` numbers it. A look asks what holds at its time.
 EXPIRE, ASSERT, RETRACT, LOOK = range(4)
 # The outputs, as `Work.sizes` numbers them.
 INTERVALS, REPORTS, TALLIES = range(3)

@@ -16,8 +16,8 @@ from factfold.ingest.conversations.memory import given_values
 from factfold.ingest.conversations.records import TOO_DEEP, TOO_DEEP_PROBLEM
 from factfold.ingest.conversations.transcript import BadRecordError, Transcript, Unused
 from factfold.ingest.conversations.values import canonical, decoded
-from factfold.language.masking import mask, masked_values
-from factfold.language.speakers import is_someone_else, is_subjects_name
+from factfold.text.masking import mask, masked_values
+from factfold.text.speakers import is_someone_else, is_subjects_name
 
 ROWS = pa.schema(
     [

@@ -22,7 +22,7 @@ from factfold.ingest.conversations.values import (
     value_at,
 )
 from factfold.ingest.readers.records import RECORDS
-from factfold.language.masking import mask
+from factfold.text.masking import mask
 
 _LISTS = ("results", "memories", "edges", "facts", "items", "data")
 _USER_KEYS = ("user_id", "user_uuid", "userId", "group_id")

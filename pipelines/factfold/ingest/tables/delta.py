@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from factfold.errors import MissingExtraError, UnreadableTableError
 from factfold.ingest.tables.table import Change, Rows
-from factfold.storage import s3
+from factfold.store import s3
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable

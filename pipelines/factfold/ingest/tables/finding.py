@@ -15,7 +15,7 @@ from factfold.ingest.tables.database import Database
 from factfold.ingest.tables.delta import Delta
 from factfold.ingest.tables.iceberg import Iceberg
 from factfold.ingest.tables.table import Table
-from factfold.storage import s3
+from factfold.store import s3
 
 _METADATA_FILE = r"v?(\d+)[^/]*\.metadata\.json(?:\.gz)?"
 # The file by which a folder is known as a table.

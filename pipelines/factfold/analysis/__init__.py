@@ -1,0 +1,1 @@
+"""Explains, audits and measures the table, and proposes a configuration."""

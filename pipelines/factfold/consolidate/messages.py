@@ -1,0 +1,23 @@
+"""Sets the SQL graph up to find the messages that may be published."""
+
+import pyarrow as pa
+
+from factfold.consolidate.counting import REQUESTING, choose_events
+from factfold.store.decisions import Decisions
+from factfold.store.shard import Shard
+
+
+def choose_messages(shard: Shard, decisions: Decisions, events: str) -> str:
+    """From here on, `publishable_messages` are of these events. Returns the query of those that decide them."""
+    withheld = pa.schema(dict.fromkeys(("tenant", "subject", "message_key"), pa.string())).empty_table()
+    if shard.scalar(f"select exists (from {events} {REQUESTING})"):
+        choose_events(shard, decisions, f"-- materialized\nfrom {events} {REQUESTING}")
+        withheld = shard.arrow("withheld_messages")
+    shard.give(unpublished_messages=withheld)
+    if shard.sealing.predicates:
+        deciding = f"from {events}"
+    else:
+        deciding = f"from {events} where kind in ('user', 'assistant')"
+        shard.give(revealing_messages="select '' as tenant, '' as subject, '' as text where false")
+    choose_events(shard, decisions, deciding)
+    return deciding

@@ -1,0 +1,1 @@
+"""The built-in extractor. All that Factfold knows of English grammar is here."""

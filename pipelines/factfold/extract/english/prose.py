@@ -1,0 +1,147 @@
+"""Finds the sentences of a message that are its sender's own, sincere words."""
+
+import re
+from collections.abc import Iterator
+
+from factfold.common.names import MEMORY_TAG
+from factfold.extract.claims import MAX_MESSAGE_LENGTH
+from factfold.extract.english.voices import OWN_LABEL, blank, own_words
+from factfold.extract.english.words import GAP, folded
+
+MAX_SENTENCE_LENGTH = 600
+
+_BLOCK = re.compile(
+    r"(```|~~~|\"\"\"|\'\'\').*?(?:\1|\Z)|/\*.*?(?:\*/|\Z)"
+    r"|<[a-zA-Z][^<>\n]{0,200}/>"
+    rf"|<({MEMORY_TAG})\b.*?(?:</\2>|\Z)"
+    r"|(?<!\w)<([a-zA-Z][\w-]{0,40}+)(?: [^<>]{0,200})?>.*?(?:</\3>|\Z)",
+    re.DOTALL,
+)
+_QUOTED = re.compile(
+    r"""`[^`]*+`?|(?<!\d)"[^"]*+"?|[\u201c\u201e][^\u201d\u201c]*+[\u201d\u201c]?|\u00ab[^\u00bb]*+\u00bb?
+      | (?<!\w)['\u2018](?=\w)(?:[^'\u2019\n]|(?<=\w)['\u2019](?=\w))*+['\u2019]""",
+    re.VERBOSE,
+)
+_BLANKING_HINT = re.compile(r"""[`~<*"'\u2018\u201c\u201e\u00ab](?<!\w')""")
+_FOREIGN_LINE = re.compile(r"\s*+(?:>|#|//|--\s|\$ |\{|\|)| {4}|\t")
+_CODE = re.compile(r"[{}=()](?:(?<=[{}])\s*+$|(?<=[=(])(?<!\s\()\ufffc|(?<=\w =) |(?<=\));)")
+_STANDING = re.compile(
+    r"(?:^|[.!?\n] ?)(?:when(?:ever)? |every time |if i |from now on|going forward)[^.!?\n]*\Z"
+)
+_COLON = re.compile(r":(?=\s|$)")
+
+_REWORK = r"(?:translate|rewrite|rephrase|reword|paraphrase|proofread|summari[sz]e|transcribe|spell-?check)"
+# What stands before a verb that is a request, and not a habit or a standing instruction.
+_BEFORE_REQUEST = re.compile(
+    r"(?:^|[.!?,;:\n]\s*|\b(?:please|pls|you|me|(?<!like )(?<!love )to|and|now|just|let's|lets) )\Z"
+)
+# From here on, the message is a text to work on or a part to play.
+_HANDOVER = re.compile(
+    rf"""(?<![\w'])(?:
+        (?P<verb>{_REWORK}|pretend|imagine|suppose|assume|role-?\ ?play|act\ (?:as|like)
+          | (?:write|draft|compose|generate)\ (?:me|an?|the|this|some|my|as|in|from|about|that)\b
+          | (?:fix|correct|edit|improve|polish|check|review|complete|continue|repeat|classify|analy[sz]e)[ ]
+            (?:this|these|after|(?:the|my)\ (?:following|grammar|spelling|text|sentence|story|essay|bio)))
+      | let'?s\ (?:say|play)\b | hypothetically | how\ (?:do|would|to)\ (?:you\ |i\ )?say\b
+      | in\ (?:this|our)\ (?:story|game|scenario|role-?play|exercise|novel|scene)\b
+      | you(?:\ are|'re|\ will\ be|'ll\ be|\ play)\ (?:now\ )?(?:an?|my|the)\ [\w\ ]{{1,30}}(?:\.|,|\ and)
+        \ i(?:'m|\ am)\ (?:an?|your|the)\b
+      | here(?:\ is|'s)\ (?:an?|the|my|his|her|their|what)\ (?:\w{{1,20}}\ ){{0,2}}
+        (?:e-?mail|message|text|letter|draft|essay|poem|post|review|transcript|bio|wrote|said|sent)\b
+      | (?:said|sent|texted|wrote|posted|got|received|found|read|saw)\ (?:me\ )?(?:this|the\ following)\ ?$
+      | dear(?<![^\n]dear)\ \w | (?<=\n)(?:hi|hello)\ \w{{1,20}},\r?$
+      | forwarded\ (?:message|from|by|e-?mail) | original\ message\ ?- | ^(?:fwd?|forwarded)\b
+      | (?:got|received|copied|pasted|pasting|forwarding|sharing|passing\ (?:on|along))
+        \ (?:[\w']{{1,20}}\ ){{0,4}}?(?:from|by|message|e-?mail|text|note)\b[^\n]{{0,60}}\n
+      | (?:wrote|writes|sent|texted|messaged|e-?mailed|posted|said|says|replied|forwarded)
+        (?:\ (?:me|us|this|back|over|to\ me|just\ now|today|yesterday|earlier|this\ morning|last\ night|the\ following
+          |(?:in|on|to)\ [\w\ \#]{{1,25}})){{0,4}}[.,]?\ *\r?\n
+      | (?:message|e-?mail|text|note|dm|reply|letter|post|this\ is|this\ came
+        |^)\ ?from\ (?!now)[\w'\ ]{{1,40}}[.,]?\r?\n
+      | (?:this|here's|here\ is|below\ is|following)\ (?:[\w']{{1,20}}\ ){{0,3}}
+        (?:e-?mail|message|text|letter|note|voicemail|transcript|post|review|bio|cv|resume|dm|thread|comment
+        |application)
+        \b[^\n]{{0,60}}\n
+      | (?:see|pasted|copied|reply|message|e-?mail|text|note|answer)\ (?:is\ )?(?:below|follows)
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+# What came before was such a text, or was not meant.
+_TAKEBACK = re.compile(
+    rf"""(?<![\w'])(?:
+        (?P<verb>{_REWORK}|(?:say|put)(?=\ \w+\ in(?:to)?\ [a-z]+(?:ish|ch|an|ese)\b))
+        \ (?:that|it|the\ above|this|to|into)\b(?![^\n]{{0,40}}[:\ufffc\n])
+      | (?:just|only|i'm|i\ am|i\ was)\ (?:kidding|joking)\b | jk\b | /s(?<!\S/s)\b
+      | not(?:(?<=\.\.\.not)|(?<=\.\.\.\ not)|(?<=\u2026\ not))\b(?!\ \w)
+      | (?:that|this|which|it)(?:'s|\ is|\ was)(?:\ not\ true|n't\ true|\ a\ lie|\ a\ joke|\ false)\b
+      | said\ no\ one\b | yeah,?\ right\b(?!\ \w)
+      | is\ (?:that|this)\ (?:sentence|grammatical|correct\ english)
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_SENTENCE_END = re.compile(
+    r" (?<=[.!?\u2026] )(?<!\b[A-Z]\. )(?<!\b(?:St|Dr|Mr|Ms|Mt|Ft|st|vs|Sr|Jr)\. )"
+    r"(?<!Mrs\. |e\.g\. |i\.e\. )\s*|\.(?<=[a-z]\.)(?=I[ '\u2019]|My )"
+)
+_BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d{1,2}[.)])\s+")
+
+
+class Prose:
+    """A message, with code, markup, quotations, metadata, recalled memories and other speakers blanked out."""
+
+    def __init__(self, message: str, subject: str = "") -> None:
+        self._written = text = message[:MAX_MESSAGE_LENGTH]
+        if len(message) > MAX_MESSAGE_LENGTH:
+            text = text[: max(text.rfind("\n"), text.rfind(". ")) + 1]
+        text = own_words(text, subject)
+        if _BLANKING_HINT.search(text):
+            text = _BLOCK.sub(blank, text)
+            text = _QUOTED.sub(lambda quote: GAP * len(quote[0]), text)
+        self._text = text
+        self.span = (0, len(text))
+
+    def before(self, end: int) -> str:
+        """The message as written, up to the end of the sentence that this position is in."""
+        rest = _SENTENCE_END.split(self._text[end:].partition("\n")[0], maxsplit=1)[0]
+        return (
+            self._written[: end + len(rest) + 1] if self._text[end : end + 1] == ":" else self._written[:end]
+        )
+
+    def sentences(self, start: int, end: int) -> Iterator[tuple[str, str]]:
+        """Each sentence twice: blanked out, and as it was written."""
+        for line in self._text[start:end].split("\n"):
+            if line and not _FOREIGN_LINE.match(line) and not _CODE.search(line):
+                position = bullet.end() if (bullet := _BULLET.match(line)) else 0
+                for sentence in _SENTENCE_END.split(line[position:].strip()):
+                    first = line.index(sentence, position)
+                    position = first + len(sentence)
+                    if 0 < len(sentence) <= MAX_SENTENCE_LENGTH:
+                        yield sentence, self._written[start + first : start + position]
+            start += len(line) + 1
+
+    def is_blanked(self, part: str) -> bool:
+        """Whether this part of the message stands only where nothing of the sender's own is left."""
+        places = re.finditer(re.escape(part), self._written)
+        return not any(self._text[slice(*found.span())].strip(f"\n {GAP}") for found in places)
+
+    def sentence_with(self, part: str) -> str:
+        """As it was written. The part itself, if no one sentence holds it."""
+        return next((written for _, written in self.sentences(*self.span) if part in written), part)
+
+    def own_span(self) -> tuple[int, int]:
+        """The part of `span` that is neither handed over for work nor taken back."""
+        lower = folded(self._text)
+        start, end = self.span
+        end = next(_cues(_HANDOVER, lower), (end, end))[0]
+        for colon in _COLON.finditer(lower, start, end):
+            if not OWN_LABEL.search(lower[max(0, colon.start() - 20) : colon.start()]):
+                end = colon.start()
+                break
+        return max([start, *(last for _, last in _cues(_TAKEBACK, lower))]), end
+
+
+def _cues(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    for cue in pattern.finditer(text):
+        before = text[max(0, cue.start() - 120) : cue.start()]
+        if not cue["verb"] or (_BEFORE_REQUEST.search(before[-12:]) and not _STANDING.search(before)):
+            yield cue.span()

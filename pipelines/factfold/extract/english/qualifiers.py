@@ -1,0 +1,81 @@
+"""Tells when a typed fact would say something else than its clause does."""
+
+import re
+
+from factfold.extract.english.matching import Match
+from factfold.extract.english.phrases.nouns import is_content
+from factfold.extract.english.words import Words, listed
+
+# What follows such an object can narrow it: "fish as pets", "films made before 1980".
+_OPEN_ENDED = ("taste", "preferred", "activity", "deed", "infinitive", "practice", "titles")
+_NEXT_CLAUSE = listed("main_verbs", "verbs", "changes", "tastes", "lead_ins", "fillers") | {
+    "i",
+    "we",
+    "my",
+    "it",
+}
+_VERBS = listed("verbs")
+_HARMLESS = re.compile(
+    r"(?:(?:too|as well|also|a lot|lots|so much|very much|very|most|the most|best|now|nowadays|these days|again|anymore"
+    r"|at all|btw|lol|haha|though|tbh|either|in general|for fun|for a living|as a hobby|in my (?:free|spare) time"
+    r"|all the time|sometimes|often|daily|regularly|every \S+|(?:on|at) (?:the )?weekends?|whenever i can"
+    r"|more than anything|a great deal|of all|ever|myself|anyway|after all|for (?:\S+ )?(?:years|months|ages))(?: |$))*"
+    r"(?:$|[^\w\s,'\ufffc]|(?:because|since|cause|due to|so|but|i|my|which|instead|rather than|more than|than|it is"
+    r"|as (?:i|it|they))\b|(?P<joiner>, and|, or|,|and|or)(?: |$))"
+)
+_FOR_A_WHILE = re.compile(
+    r"\b(?:until|till?|temporarily|for (?:now|the (?:moment|time being|summer|winter|holidays|day|night)"
+    r"|a (?:while|bit|few \S+|couple|day|week|month))(?! now))\b"
+)
+_ON_THE_SIDE = re.compile(
+    r"\b(?:(?:i|we|am) also|on the side|(?:most|some) days|sometimes|second (?:job|home)"
+    r"|half (?:of )?the (?:year|time|week)"
+    r"|(?:on|at|during|in) (?:the )?(?:weekends?|\w+days|summers?|winters?|evenings))\b"
+)
+
+
+def is_qualified(text: Words, match: Match, *, is_denied: bool = False) -> bool:
+    if match.meaning.op == "retract":
+        return False
+    rest = " ".join(text.words[match.end :])
+    if not match.names and match.meaning.wording[0] not in ("my", "our") and _is_for_a_while(text, rest):
+        return True
+    if not match.meaning.is_many and match.kind != "proper" and _ON_THE_SIDE.search(text.plain):
+        return True
+    if match.kind not in _OPEN_ENDED and not is_denied:
+        return False
+    if match.kind == "preferred" and rest.startswith(("to ", "over ")):
+        return False
+    harmless = not rest.startswith((":", "(", "/")) and _HARMLESS.match(rest)
+    if not harmless or _shares_a_noun(text, match):
+        return True
+    following = match.end + len(harmless[0].split())
+    # After a comma or an "and" the object may go on: "long, boring drives".
+    return bool(harmless["joiner"]) and not is_denied and _continues(text, following, harmless["joiner"])
+
+
+def _is_for_a_while(text: Words, rest: str) -> bool:
+    is_lasting = "have" in text.words[:3] and "for" in text.words
+    return not is_lasting and bool(_FOR_A_WHILE.search(rest) or _FOR_A_WHILE.match(text.plain))
+
+
+def _continues(text: Words, index: int, joiner: str) -> bool:
+    word = text.at(index)
+    if text.at(index + 1) in _VERBS:
+        return False
+    if joiner == ",":
+        return word in ("only", "except", "unless", "if", "when", "with", "without") or (
+            is_content(text, index) and word not in _NEXT_CLAUSE and not text.is_capitalized(index)
+        )
+    return is_content(text, index) and word not in _NEXT_CLAUSE
+
+
+def _shares_a_noun(text: Words, match: Match) -> bool:
+    """In "Thai and Indian food" and "art and music from Peru", the first item is not whole."""
+    *earlier, last = match.objects
+    if last.end - last.start == 1:
+        return False
+    singles = [text.at(item.start) for item in earlier[-1:] if item.end - item.start == 1]
+    return any(not word.endswith(("s", "ing")) for word in singles) and not text.at(last.start).endswith(
+        "ing"
+    )

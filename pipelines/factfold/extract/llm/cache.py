@@ -1,0 +1,161 @@
+"""The model as an extractor: it is asked once about each turn, and its replies are evidence that the shard keeps."""
+
+import logging
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from factfold.common.warnings import warn
+from factfold.config.settings import Config, fingerprint
+from factfold.errors import ConfigError
+from factfold.extract.claims import Claim
+from factfold.extract.extractor import Conversation, Extraction
+from factfold.extract.llm.asking import Caller
+from factfold.extract.llm.calls import Call, calls_for, says_nothing
+from factfold.extract.llm.endpoint import Endpoint, Outcome
+from factfold.extract.llm.meaning import Normaliser
+from factfold.extract.llm.replies import Mention, Reply, grounded, shared_out
+from factfold.store.shard import Shard
+
+log = logging.getLogger("factfold")
+
+_NEW_PREDICATE = re.compile(r"[a-z][a-z0-9_]{0,63}")
+_MAX_COINED = 50
+_NO_MODEL = "`extract: llm` needs a model. Set `llm.model` or FACTFOLD_LLM_MODEL."
+# A refusal stands until one of these changes.
+_REQUEST_SETTINGS = {"max_reply_tokens", "reply_limit_field", "temperature", "extra_body", "instructions"}
+_LOGIC = [Path(__file__).with_name(f"{name}.py") for name in ("cache", "calls", "meaning", "replies")]
+
+
+class CachedModel:
+    """One serves a whole run, so that the shards share its limits. `on` chooses the shard."""
+
+    def __init__(self, config: Config, may_call: bool, counts: Counter[str]) -> None:
+        settings = self._settings = config.llm
+        self._model = settings.model or os.environ.get("FACTFOLD_LLM_MODEL", "").strip()
+        if may_call and not self._model:
+            raise ConfigError(_NO_MODEL)
+        self._terms = config.terms
+        self._may_call = may_call
+        self._counts = counts
+        self._endpoint = Endpoint(settings, config.terms, self._model)
+        self._caller = Caller(settings, self._endpoint, counts)
+        self._normaliser = Normaliser(config.terms)
+        self._refusals: Counter[str] = Counter()
+        self._key = fingerprint([self._model, settings.revision])
+        self._request_key = fingerprint(settings.model_dump(include=_REQUEST_SETTINGS))
+        logic = [self._normaliser.fingerprint, *(path.read_text(encoding="utf-8") for path in _LOGIC)]
+        self.fingerprint = fingerprint([self._key, self._request_key, settings.allow_new_predicates, logic])
+
+    def on(self, shard: Shard) -> "CachedModel":
+        self._shard = shard
+        if self._model and shard.scalar(
+            "select exists (from main.llm_replies where prompt_key = 'format 1')"
+        ):
+            # Such replies do not say which model gave them, and pass for the first that is configured.
+            shard.con.execute(
+                "update main.llm_replies set prompt_key = ? where prompt_key = 'format 1'",
+                [fingerprint([self._model, None])],
+            )
+        return self
+
+    def read(self, conversations: Iterable[Conversation]) -> Iterator[Extraction]:
+        # The oldest first, since their text is the next to expire.
+        owed = sorted(conversations, key=lambda each: each.messages[0].time)
+        self._load()
+        if self._may_call and (calls := self._calls(owed)):
+            log.info("Asking the model about %d conversation(s) or parts of them.", len(calls))
+            for call, outcome in self._caller.ask(calls):
+                self._keep(call, outcome)
+        left = self._calls(owed)
+        requests = {call.content for call in left}
+        self._counts.update(
+            llm_owed=len(requests),
+            llm_owed_messages=sum(len(call.asked) for call in left),
+            llm_owed_tokens=sum(map(self._endpoint.estimate_tokens, requests)),
+        )
+        for each in owed:
+            yield each, dict(self._claims(each))
+
+    def conclude(self) -> str | None:
+        """Warn of what went wrong. Returns why no call can succeed, if none can."""
+        # The reasons are Factfold's own words. In the template, Dagster may be told them too.
+        for failure, calls in self._caller.failures.most_common():
+            warn("calls_failed", f"%d call(s) to the model failed, and stay owed: {failure}.", calls)
+        for refusal, messages in self._refusals.most_common():
+            warn("calls_refused", f"%d message(s) got no answer, and give no facts: {refusal}.", messages)
+        return _NO_MODEL if self._counts["llm_owed"] and not self._model else self._caller.error
+
+    def _load(self) -> None:
+        # By subject and message. None where the reply has expired or been erased, which no call makes up for.
+        self._replies: defaultdict[tuple[str, str], dict[str, Reply | None]] = defaultdict(dict)
+        for row in self._shard.rows("cached_replies", prompt_key=self._key):
+            reply = Reply.model_validate_json(row["reply"]) if row["reply"] else None
+            if not reply or reply.refused_under in (None, self._request_key):
+                self._replies[row["tenant"], row["subject"]][row["message_key"]] = reply
+        self._coined: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        if self._settings.allow_new_predicates:
+            for row in self._shard.rows("coined_predicates", known=[*self._terms]):
+                self._coined[row["tenant"], row["subject"]] = row["predicates"][:_MAX_COINED]
+
+    def _calls(self, conversations: list[Conversation]) -> list[Call]:
+        calls: list[Call] = []
+        for each in conversations:
+            replies = self._replies[each.tenant, each.subject]
+            refused = {
+                said.key for said in each.messages if (reply := replies.get(said.key)) and reply.refusal
+            }
+            calls += calls_for(each, replies, refused, self._coined[each.tenant, each.subject])
+        return calls
+
+    def _is_allowed(self, predicate: str) -> bool:
+        return predicate in self._terms or (
+            self._settings.allow_new_predicates and _NEW_PREDICATE.fullmatch(predicate) is not None
+        )
+
+    def _keep(self, call: Call, outcome: Outcome) -> None:
+        """Each reply is committed as it arrives, so that a killed run pays for none twice."""
+        if outcome.kind == "refused":
+            replies = [Reply(claims=[], refusal=outcome.failure, refused_under=self._request_key)]
+            self._counts["llm_refused"] += 1
+            self._refusals[outcome.failure] += 1
+        else:
+            replies = shared_out(call, outcome.proposals, self._is_allowed)
+            self._counts["llm_ungrounded"] += len(outcome.proposals) - sum(
+                len(each.claims) for each in replies
+            )
+        tenant, subject = call.conversation.tenant, call.conversation.subject
+        new = {said.key: reply for said, reply in zip(call.turns, replies, strict=True)}
+        self._replies[tenant, subject].update(new)
+        owner = {"tenant": tenant, "subject": subject, "prompt_key": self._key}
+        rows = [
+            {**owner, "message_key": key, "reply": reply.model_dump_json(exclude_defaults=True)}
+            for key, reply in new.items()
+        ]
+        self._shard.give(new_replies=pa.Table.from_pylist(rows))
+        with self._shard.transaction():
+            self._shard.delete("llm_replies", "new_replies", [*owner, "message_key"])
+            self._shard.insert("llm_replies", "new_replies")
+
+    def _claims(self, conversation: Conversation) -> Iterator[tuple[str, list[Claim]]]:
+        """A message whose reply is owed, or rests on a text that has gone, keeps the claims that it has."""
+        replies = self._replies[conversation.tenant, conversation.subject]
+        for message in conversation.user_messages:
+            if not (reply := replies.get(message.key)):
+                if says_nothing(message.text):
+                    yield message.key, []
+                continue
+            # The text may have been masked further since, and the vocabulary may have lost a predicate.
+            found = (
+                grounded(each, message.text) for each in reply.claims if self._is_allowed(each.predicate)
+            )
+            proposals = [each for each in found if each]
+            for each in proposals:
+                if isinstance(each.entity, Mention):
+                    each.entity = each.entity.name_in(conversation.messages) or each.entity
+            if not any(isinstance(each.entity, Mention) for each in proposals):
+                yield message.key, self._normaliser.claims(message, conversation.subject, proposals)

@@ -1,1 +1,0 @@
-"""Same-day memory: what agents write, and the runs that follow it."""

@@ -1,1 +1,0 @@
-"""What people may ask for: to see, correct, review and erase what is known."""

@@ -1,0 +1,1 @@
+"""`FactStore`, and all that it needs to answer from published files alone."""

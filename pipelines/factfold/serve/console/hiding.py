@@ -1,0 +1,54 @@
+"""Keeps sensitive values out of what the console is sent, until someone asks for them."""
+
+import hmac
+import html
+import secrets
+from collections.abc import Iterable
+from typing import Any
+
+from factfold.common.values import compared
+from factfold.store.manifest import Manifest
+
+Row = dict[str, Any]
+
+HIDDEN = "••••••"
+_SALT = secrets.token_bytes(32)
+_TEXTS = ("object", "quote", "reason")
+
+
+class Hider:
+    def __init__(self, manifest: Manifest, *, reveal: bool = False) -> None:
+        self._predicates = {
+            name for name, info in manifest.predicates.items() if info.sensitive and not reveal
+        }
+        self._values: set[str] = set()
+
+    def learn(self, predicate: str, rows: Iterable[Row]) -> None:
+        """A sensitive value may also stand in the quote or the note of another predicate."""
+        if predicate in self._predicates:
+            self._values |= {compared(row["object"]) for row in rows if row["object"]}
+
+    def row(self, row: Row, predicate: str | None = None) -> Row:
+        predicate = predicate or row.get("predicate")
+        shown = row | {name: self.text(row[name], predicate) for name in _TEXTS if row.get(name)}
+        if "value_key" in row:
+            # The page only needs to tell which rows are about one value.
+            shown["value_key"] = hmac.digest(_SALT, row["value_key"].encode(), "sha256").hex()[:16]
+        return shown | {"is_hidden": shown.get("object") != row.get("object")}
+
+    def text(self, text: str, predicate: str | None) -> str:
+        return HIDDEN if predicate in self._predicates or self._shows(text) else text
+
+    def block(self, block: str) -> str:
+        """A line of the prompt block is `- predicate[ of entity]: value (grounds)`."""
+        lines = []
+        for line in block.split("\n"):
+            name = html.unescape(line.partition(":")[0]).removeprefix("- ")
+            is_sensitive = any(f"{name} ".startswith(f"{each} ") for each in self._predicates)
+            is_hidden = line.startswith("- ") and (is_sensitive or self._shows(html.unescape(line)))
+            lines.append(f"{line.partition(':')[0]}: {HIDDEN}" if is_hidden else line)
+        return "\n".join(lines)
+
+    def _shows(self, text: str) -> bool:
+        text = compared(text)
+        return any(value in text for value in self._values)

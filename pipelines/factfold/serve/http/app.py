@@ -1,0 +1,65 @@
+"""The application: every route, behind the gate."""
+
+import asyncio
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI, Response
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel
+from starlette.routing import Route
+
+from factfold.serve.console.routes import add_console
+from factfold.serve.http import reading, writing
+from factfold.serve.http.access import Calling, Tokens
+from factfold.serve.http.gate import MAX_BODY_BYTES, Gate, answer_errors_as_json
+from factfold.serve.http.mcp_endpoint import McpEndpoint
+from factfold.serve.http.metrics import Metrics
+from factfold.serve.http.service import Service
+
+
+class Error(BaseModel):
+    error: str
+
+
+class Health(BaseModel):
+    status: str
+    version: int | None
+
+
+def build_app(service: Service, tokens: Tokens, *, mcp_write: bool = False) -> FastAPI:
+    app = FastAPI(
+        title="Factfold",
+        version=version("factfold"),
+        description=f"Auditable memory for agents. A body may have up to {MAX_BODY_BYTES >> 20} MiB.",
+        # These pages would fetch their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        # A trace would hold the query, and with it the subject.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.service = service
+    app.state.turns = asyncio.Semaphore()
+    metrics = Metrics(service)
+    app.add_middleware(Gate, tokens=tokens, metrics=metrics)
+    answer_errors_as_json(app)
+    # The gate checks the token. This tells the schema of it.
+    bearer = [Depends(HTTPBearer(auto_error=False))] if tokens else []
+    for router in (reading.router, writing.router):
+        app.include_router(router, dependencies=bearer, responses={"4XX": {"model": Error}})
+    app.router.routes.append(Route("/mcp", McpEndpoint(service, may_write=mcp_write)))
+
+    @app.get("/health", tags=["operate"])
+    def health() -> Health:
+        """`ok`, `empty` before the first version, or `stuck` while the runs of `--watch` publish nothing."""
+        newest = max(service.table.versions(), default=None)
+        is_stuck = service.watcher and service.watcher.is_stuck
+        return Health(status="stuck" if is_stuck else "ok" if newest else "empty", version=newest)
+
+    @app.get("/metrics", tags=["operate"], dependencies=bearer, response_class=Response)
+    def prometheus(caller: Calling) -> Response:
+        caller.check_sees_store()
+        return Response(metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    add_console(app, needs_token=bool(tokens))
+    return app

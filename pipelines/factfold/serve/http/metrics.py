@@ -1,0 +1,54 @@
+"""Figures for Prometheus. No label names a subject or a tenant."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from factfold.publish.sinks.delivery import sink_states
+from factfold.reader.selection import STATUSES
+from factfold.serve.http.service import Service
+from factfold.store.store import Store
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+
+
+class Metrics(Collector):
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._registry = registry = CollectorRegistry()
+        self._requests = Counter("factfold_requests", "Requests.", ["route", "status"], registry=registry)
+        self._seconds = Histogram(
+            "factfold_request_seconds", "Time to answer.", ["route"], registry=registry, buckets=_SECONDS
+        )
+        registry.register(self)
+
+    def observe(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def collect(self) -> Iterator[Metric]:
+        if manifest := self._service.table.latest():
+            yield GaugeMetricFamily("factfold_version", "The newest version.", manifest.version)
+            published = manifest.published_at.timestamp()
+            yield GaugeMetricFamily(
+                "factfold_published_timestamp_seconds", "When it was published.", published
+            )
+            facts = GaugeMetricFamily("factfold_facts", "Its facts.", labels=["status"])
+            for status in STATUSES:
+                facts.add_metric([status], manifest.counts.get(status, 0))
+            yield facts
+        if watcher := self._service.watcher:
+            yield CounterMetricFamily("factfold_watch_runs", "Runs that the inbox caused.", watcher.runs)
+            yield CounterMetricFamily("factfold_watch_failures", "Those blocked or failed.", watcher.failures)
+        if config := self._service.config:
+            behind = GaugeMetricFamily(
+                "factfold_sink_behind", "1 unless the sink is current.", labels=["sink"]
+            )
+            for each in sink_states(config, Store(config.store)):
+                behind.add_metric([each["sink"]], each["state"] != "current")
+            yield behind

@@ -1,0 +1,92 @@
+"""Runs the ordinary pipeline soon after the inbox grows, and keeps the sinks in step."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, Thread
+
+from factfold.config.load import load_config
+from factfold.config.settings import Config
+from factfold.errors import ConfigError, FactfoldError
+from factfold.inbox.files import sizes
+from factfold.pipeline import open_pipeline
+from factfold.publish.sinks.delivery import deliver
+from factfold.store.store import Store
+
+log = logging.getLogger("factfold")
+
+# Also the pause between two runs, in which any other command can take the store's lock.
+_LOOK_SECONDS = 0.2
+_LONGEST_RETRY_SECONDS = 60
+
+
+class Watcher:
+    def __init__(self, config_file: Path, config: Config) -> None:
+        if config.inbox is None:
+            raise ConfigError("`--watch` needs an inbox. Add `inbox: inbox` to the configuration.")
+        if config.as_of not in ("now", "latest"):
+            log.warning("`as_of` is fixed at %s, so what is written after it will not count.", config.as_of)
+        self._config_file, self._config = config_file, config
+        self._inbox = config.inbox.path
+        self._store = Store(config.store)
+        # What the last run found. A server that starts may have been killed with records unread.
+        self._read: dict[Path, int] | None = {} if self._store.table.latest() else None
+        self._stopping = Event()
+        self.runs = 0
+        self.failures = 0
+        # Whether the last run failed or was blocked.
+        self.is_stuck = False
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        if self._read is None:
+            # Readers need a first version, even an empty one.
+            self.catch_up()
+        # Sinks have a thread of their own, so that a slow one delays no run.
+        threads = [
+            Thread(target=self._repeat, args=[step], daemon=True) for step in (self.catch_up, self._feed)
+        ]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            for thread in threads:
+                thread.join()
+
+    def catch_up(self) -> bool:
+        """Run the pipeline if the inbox has changed."""
+        if (found := sizes(self._inbox)) == self._read:
+            return True
+        self.runs += 1
+        try:
+            self._config = load_config(self._config_file, self._store.root)
+            with open_pipeline(self._config, is_interim=True) as pipeline:
+                pipeline.ingest()
+                pipeline.extract()
+                blocked = pipeline.finish(never_earlier=True)["blocked"]
+        except Exception:
+            self.failures += 1
+            self.is_stuck = True
+            raise
+        for reason in blocked:
+            log.warning("Blocked: %s", reason)
+        self.failures += bool(blocked)
+        self.is_stuck, self._read = bool(blocked), found
+        return True
+
+    def _feed(self) -> bool:
+        return not deliver(self._config, self._store)
+
+    def _repeat(self, step: Callable[[], bool]) -> None:
+        """A step that fails is tried again, ever more slowly."""
+        pause = _LOOK_SECONDS
+        while not self._stopping.wait(pause):
+            try:
+                has_worked = step()
+            except Exception as error:
+                log.error("%s", error, exc_info=not isinstance(error, FactfoldError | OSError))
+                has_worked = False
+            pause = _LOOK_SECONDS if has_worked else min(pause * 4, _LONGEST_RETRY_SECONDS)

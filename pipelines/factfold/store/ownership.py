@@ -1,0 +1,89 @@
+"""Keeps one store from publishing over another's versions on S3, or its sinks. A store is known by its decisions."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from factfold.config.load import load_config
+from factfold.config.settings import Config
+from factfold.errors import ConfigError, StoreError
+from factfold.store.decisions import Decisions
+from factfold.store.status import read_status
+from factfold.store.store import Store
+from factfold.store.table import VersionedTable
+
+_OWNER = "owner.json"
+_ADVICE = (
+    "Restore that store, or at least its newest `decisions/`; or give this one another `publish_to`. If it is "
+    "lost for good, `factfold adopt` takes over without its erasures, opt-outs and corrections."
+)
+
+
+def config_for(file: Path | str, store: Path | str | None) -> Config:
+    """The configuration, for this store in place of its own. Raises if that would overwrite what its own publishes.
+
+    A copy of a store has its identity too, so only the original's presence gives it away.
+    """
+    config = load_config(file, store)
+    if store and (config.publish_to or config.sinks) and (own := load_config(file).store) != config.store:
+        taken = [f"the sink `{name}`" for name in read_status(Store(own), "sinks") if name in config.sinks]
+        if config.publish_to and VersionedTable(own).location == config.publish_to.rstrip("/"):
+            taken.insert(0, config.publish_to)
+        if taken:
+            raise ConfigError(
+                f"{own} publishes to {taken[0]}, so another store must not. Use `run --dry-run` without "
+                "--store, or a configuration without `publish_to` and `sinks`."
+            )
+    return config
+
+
+def check_owner(store: Store, decisions: Decisions, address: str | None = None) -> None:
+    """Raises unless the store may write there. `address` defaults to where it has published so far."""
+    table = _remote(store, address)
+    if table is None:
+        return
+    owner = _owner(table)
+    if owner is None:
+        # The first release left no mark. Its store points there, or has versions that `publish_at` compares.
+        is_known = store.table.location == table.location or store.table.versions()
+        if table.versions() and not is_known:
+            raise StoreError(f"{table.location} holds the versions of another store. {_ADVICE}")
+    elif owner["id"] != decisions.store_id:
+        raise StoreError(f"{table.location} holds the versions of another store. {_ADVICE}")
+    elif int(owner["decided"]) > len(decisions.audit):
+        raise StoreError(
+            f"{table.location} was published from newer decisions than this store has. {_ADVICE}"
+        )
+
+
+def claim(store: Store, decisions: Decisions, address: str | None = None, *, take_over: bool = False) -> None:
+    """Note there whose versions these are, and how many decisions they have met."""
+    table = _remote(store, address)
+    if table is None:
+        return
+    mark = {"id": decisions.store_id, "decided": str(len(decisions.audit))}
+    owner = None if take_over else _owner(table)
+    if owner is None or (owner != mark and owner["id"] == mark["id"]):
+        with suppress(FileExistsError):
+            table.objects.put(_OWNER, json.dumps(mark).encode(), replace=take_over or owner is not None)
+    if owner is None:
+        # Of two new stores that race, one is refused here.
+        check_owner(store, decisions, address)
+
+
+def _remote(store: Store, address: str | None) -> VersionedTable | None:
+    location = (address or store.table.location).rstrip("/")
+    return VersionedTable(location) if location.startswith("s3://") else None
+
+
+def _owner(table: VersionedTable) -> dict[str, str] | None:
+    try:
+        with table.objects.open(_OWNER) as file:
+            found = json.loads(file.read())
+        return {"id": found["id"], "decided": str(int(found["decided"]))}
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise StoreError(
+            f"{table.objects.address(_OWNER)} is damaged. Run `factfold adopt` with the store that publishes there."
+        ) from None

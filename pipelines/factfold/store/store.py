@@ -1,0 +1,145 @@
+"""A store's folder: its format, its key, its one writer."""
+
+import json
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from factfold.common.invisible import path_as_text
+from factfold.errors import ConfigError, StoreError
+from factfold.store.manifest import FORMAT_VERSION, check_format
+from factfold.store.objects import Folder
+from factfold.store.sealing import KEY_VARIABLE, Sealer
+from factfold.store.table import MODE_MARKER, REMOTE_POINTER, VersionedTable
+
+log = logging.getLogger("factfold")
+
+MARKER = "store.json"
+_LOCK = "store.lock"
+_WORKING_FOLDERS = ("versions", "tables", "staging", "warehouse")
+
+
+class Store:
+    def __init__(self, root: Path | str) -> None:
+        if str(root).startswith("s3:/"):
+            raise ConfigError("This needs the store's folder. To publish to S3, set `publish_to`.")
+        self.root = Path(root).expanduser().resolve()
+        if path_as_text(str(self.root)) != str(self.root):
+            raise ConfigError(f"The store's path must be in UTF-8: {path_as_text(str(self.root))}")
+        # Scratch space of the writer, emptied before and after its work.
+        self.staging = self.root / "staging"
+
+    @property
+    def table(self) -> VersionedTable:
+        return VersionedTable(self.root)
+
+    @property
+    def own_paths(self) -> tuple[str, ...]:
+        """What a source's glob must pass over, if the store lies among the logs."""
+        names = (
+            MARKER,
+            _LOCK,
+            REMOTE_POINTER,
+            MODE_MARKER,
+            "decisions",
+            "dagster",
+            "status",
+            *_WORKING_FOLDERS,
+        )
+        return tuple(str(self.root / name) for name in names)
+
+    @property
+    def key_id(self) -> str | None:
+        """Set from the first sensitive predicate on."""
+        key_id: str | None = self._marker().get("key_id")
+        return key_id
+
+    def sealer(self) -> Sealer | None:
+        """The store's key, if it has one. Raises unless the environment holds it."""
+        if self.key_id is None:
+            return None
+        sealer = Sealer.from_environment()
+        if sealer is None:
+            raise ConfigError(f"{self.root} holds sensitive values. Set {KEY_VARIABLE} to its key.")
+        if sealer.key_id != self.key_id:
+            raise ConfigError(f"{KEY_VARIABLE} is not the key of {self.root}.")
+        return sealer
+
+    def adopt_key(self, sealer: Sealer) -> None:
+        self.note(key_id=sealer.key_id)
+
+    def raise_format(self) -> None:
+        """From here on, earlier releases refuse the store."""
+        if int(self._marker()["format_version"]) < FORMAT_VERSION:
+            self.note(format_version=FORMAT_VERSION)
+
+    def exists(self) -> bool:
+        return (self.root / MARKER).exists()
+
+    def noted(self) -> dict[str, Any]:
+        """What `store.json` says; nothing, if there is no store yet."""
+        return self._marker() if self.exists() else {}
+
+    def note(self, **facts: Any) -> None:
+        marker = {"format_version": FORMAT_VERSION, "key_id": None} | self.noted() | facts
+        if marker != self.noted():
+            Folder(self.root).put(MARKER, json.dumps(marker).encode(), replace=True)
+
+    def create(self) -> None:
+        if self.exists():
+            return
+        if self.root.is_file():
+            raise ConfigError(f"{self.root} is a file, and a store is a folder.")
+        taken = [name for name in _WORKING_FOLDERS if (self.root / name).exists()]
+        if taken and not (self.root / MARKER).exists():
+            raise ConfigError(
+                f"{self.root} is not a store, and has a `{taken[0]}` of its own. Use another. "
+                f"If it was a store, restore its `decisions/` and {MARKER} from a backup."
+            )
+        self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not any(self.root.iterdir()):
+            self.root.chmod(0o700)
+        with self._lock():
+            if not (self.root / MARKER).exists():
+                self.note()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Waits for any other writer. The system frees the lock of a process that dies."""
+        self._marker()
+        with self._lock():
+            shutil.rmtree(self.staging, ignore_errors=True)
+            self.staging.mkdir(mode=0o700)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.staging, ignore_errors=True)
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        lock = FileLock(self.root / _LOCK, mode=0o600, thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            log.warning("Waiting for another Factfold command to finish with %s.", self.root)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _marker(self) -> dict[str, Any]:
+        path = self.root / MARKER
+        try:
+            marker: dict[str, Any] = json.loads(path.read_bytes())
+            check_format(int(marker["format_version"]), self.root)
+        except (FileNotFoundError, NotADirectoryError):
+            raise StoreError(f"There is no store at {self.root}. Run `factfold run` first.") from None
+        except (ValueError, KeyError, TypeError):
+            raise StoreError(f"{path} is damaged. Delete it, and `factfold run` writes it again.") from None
+        return marker

@@ -1,0 +1,42 @@
+from factfold.consolidate.counting import FROM_TEXT, evidence_in
+from tests.consolidate.sql.rows import day, table
+from tests.project import votes
+
+
+def test_an_utterance_retracts_its_opposite_its_earlier_variant_and_a_given_up_name(run_sql):
+    said = table(
+        "occurred_at predicate object op introduces",
+        (day(1), "instruction", "Send exports as CSV", "assert", None),
+        (day(2), "instruction", "send mail as text", "assert", None),
+        (day(3), "instruction", "send exports as PDF", "assert", None),
+        (day(4), "likes", "tea", "assert", None),
+        (day(5), "has_pet", "cat", "assert", "Mochi"),
+        (day(6), "has_pet", "Cat", "retract", None),
+        tenant="t",
+        subject="ana",
+        event_id="e",
+        place=0,
+        claim_no=0,
+        until=None,
+    )
+    rules = table("predicate opposite varies_after", ("instruction", None, "as"), ("likes", "dislikes", None))
+
+    implied = run_sql(
+        "implied_retractions", "day(occurred_at), predicate, object, op", linked_utterances=said, rules=rules
+    )
+
+    assert sorted(implied) == [
+        (3, "instruction", "Send exports as CSV", "retract"),
+        (4, "dislikes", "tea", "retract"),
+        (6, "has_pet_named", "Mochi", "retract"),
+    ]
+
+
+def test_the_stand_ins_for_absent_text_have_the_real_columns(project):
+    project.write("logs/a", votes("ana", "csv"))
+    project.run()
+
+    with project.pipeline() as pipeline, evidence_in(pipeline.warehouse, pipeline.decisions, 0) as shard:
+        for name in FROM_TEXT:
+            real, stand_in = (set(shard.arrow(table).schema) for table in (name, f"no_{name}"))
+            assert stand_in <= real if name == "forget_requests" else stand_in == real

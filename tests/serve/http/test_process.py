@@ -1,0 +1,68 @@
+"""A real `factfold serve --watch`, from an empty folder to a kill."""
+
+import asyncio
+import os
+import re
+import runpy
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from factfold import FactStore
+from factfold.serve.watch import Watcher
+
+DOCS = Path(__file__).parents[3] / "docs"
+TOKENS = {"FACTFOLD_TOKEN": "secret", "READ_TOKEN": "reader"}
+
+
+def soon(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def over_mcp(url, token, *calls):
+    async def session():
+        async with (
+            httpx2.AsyncClient(
+                headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=120
+            ) as http,
+            Client(streamable_http_client(f"{url}/mcp?subject=ana", http_client=http)) as client,
+        ):
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            return names, [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    return asyncio.run(session())
+
+
+def test_what_is_posted_is_soon_known_and_outlives_a_kill(project, monkeypatch, tmp_path):
+    project.configure(inbox="inbox", sources={}, serve={"tokens": {"READ_TOKEN": {"access": "read"}}})
+    arguments = ["serve", "--watch", "--mcp-write", "--port", "0", "--config", project.config_path]
+    command = [sys.executable, "-m", "factfold", *arguments]
+    with subprocess.Popen(command, env=os.environ | TOKENS, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(match[0] for line in server.stderr if (match := re.search(r"http://[\d.]+:\d+", line)))
+            monkeypatch.setenv("FACTFOLD_URL", url)
+            monkeypatch.setenv("FACTFOLD_TOKEN", "secret")
+            (tmp_path / "client.py").write_text(
+                re.search(r"```python\n(import json.*?)```", (DOCS / "agents.md").read_text(), re.S)[1]
+            )
+            # It posts "I live in Tartu."
+            call = runpy.run_path(tmp_path / "client.py")["call"]
+            soon(lambda: "lives_in: Tartu" in call("GET", "context", subject="ana")["context"])
+
+            read_only, (block,) = over_mcp(url, "reader", ("context", {}))
+            every, _ = over_mcp(url, "secret", ("remember", {"text": "I work at Acme.", "said_by": "user"}))
+            assert "Tartu" in block and every - read_only == {"remember", "correct", "forget"}
+            call("POST", "statements", subject="ana", predicate="tone", object="brief")
+        finally:
+            server.kill()
+
+    Watcher(project.config_path, project.config).catch_up()
+    assert {fact.object for fact in FactStore(project.store).facts("ana")} == {"Tartu", "Acme", "brief"}
