@@ -57,3 +57,15 @@ class MissingExtraError(ConfigError):
 
 class QueryError(Exception):
     """A file in `sql/` lacks an input or a variable. This is a defect, and no fault of the user's."""
+
+
+class NotVisibleError(FactfoldError):
+    """A write that waited is in the inbox, and readers do not see it yet."""
+
+    def __init__(self, record_id: str, reason: str) -> None:
+        super().__init__(record_id, reason)
+        self.record_id = record_id
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"The record {self.record_id} is kept, and readers do not see it yet. {self.reason}"
