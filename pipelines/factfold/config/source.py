@@ -2,10 +2,11 @@
 
 import codecs
 import re
-from typing import Literal, Self
+from datetime import timedelta
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, SecretStr, field_validator, model_validator
 
 from factfold.common.times import parse_instant
 from factfold.config.section import Duration, Section, TextList
@@ -15,6 +16,15 @@ Format = Literal["events", "statements", "mem0", "zep", "chat", "otlp", "langfus
 
 # What programs write when they turn a missing id into text.
 PLACEHOLDER_IDS = ("null", "NULL", "None", "undefined", "<NA>", "[object Object]", "<nil>", "(null)")
+# The fields by which Airbyte, Singer, Fivetran, PeerDB, Hudi and Debezium mark a row as deleted.
+DELETED_MARKS = (
+    "_ab_cdc_deleted_at",
+    "_sdc_deleted_at",
+    "_fivetran_deleted",
+    "_peerdb_is_deleted",
+    "_hoodie_is_deleted",
+    "__deleted",
+)
 
 _FORMAT_OF_FIELD = {
     **dict.fromkeys(("predicate", "object", "op", "confidence", "entity"), "statements"),
@@ -49,6 +59,10 @@ class Fields(Section):
     id: TextList = ()
     episode: TextList = ()
     tenant: str | None = None
+    # Another id of the subject's, such as the one that they had before they logged in.
+    alias: str | None = None
+    # Marks a row of a change feed as deleted, in place of `DELETED_MARKS`.
+    deleted: str | None = None
     # For `format: statements`. Each defaults to its own name.
     predicate: str | None = None
     object: str | None = None
@@ -62,12 +76,35 @@ class Fields(Section):
     content: str | None = None
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"unknown encoding {name!r}; try utf-8, utf-16 or cp1252") from None
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
+
+
 class Lookup(Section):
     """A table whose row joins each record that has its `key` in the record's `field`."""
 
     path: str
     key: str
     field: str
+    encoding: Encoding | None = None
+
+
+class Identities(Section):
+    """A table with the columns `alias`, `subject` and, if needed, `tenant`. Its path alone will do."""
+
+    path: str
+    encoding: Encoding = "utf-8"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: object) -> object:
+        return {"path": given} if isinstance(given, str) else given
 
 
 class Source(Section):
@@ -76,12 +113,14 @@ class Source(Section):
     database: SecretStr | None = None
     query: str | None = None
     cursor: str | None = None
+    # How long the database may be silent.
+    timeout: Duration = timedelta(seconds=60)
     format: Format = "events"
     timezone: str = "UTC"
     null_values: TextList = ()
     placeholder_ids: TextList = PLACEHOLDER_IDS
     time_format: str | None = None
-    encoding: str = "utf-8"
+    encoding: Encoding = "utf-8"
     fields: Fields = Fields()
     constants: Constants = Constants()
     extract: Literal["none", "patterns", "llm"] = "none"
@@ -148,14 +187,6 @@ class Source(Section):
             raise ValueError(f"unknown time zone {name!r}; use a name such as Europe/Paris") from None
         return name
 
-    @field_validator("encoding")
-    @classmethod
-    def _check_encoding(cls, name: str) -> str:
-        try:
-            return codecs.lookup(name).name
-        except LookupError:
-            raise ValueError(f"unknown encoding {name!r}; try utf-8, utf-16 or cp1252") from None
-
     @model_validator(mode="after")
     def _check_place(self) -> Self:
         if bool(self.path) == bool(self.database):
@@ -209,6 +240,10 @@ class Source(Section):
 
     @model_validator(mode="after")
     def _check_fields_are_read(self) -> Self:
+        if self.fields.deleted and self.format not in ("events", "statements"):
+            raise ValueError(f"`fields.deleted` needs `format: events` or `statements`, not `{self.format}`")
+        if self.fields.alias and self.is_import:
+            raise ValueError(f"`format: {self.format}` takes no `fields.alias`; list the ids in `identities`")
         for section in ("fields", "constants"):
             for name, value in getattr(self, section):
                 if value and (needed := _FORMAT_OF_FIELD.get(name, self.format)) != self.format:
