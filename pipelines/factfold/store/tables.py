@@ -41,7 +41,7 @@ TABLES = {
     "claims": Table(
         "message",
         text=("quote",),
-        sealed=("object", "quote", "entity", "introduces"),
+        sealed=("object", "quote", "entity", "introduces", "words", "topics"),
         blinded=("message_key",),
         permitted_by="permitted_claims",
     ),
