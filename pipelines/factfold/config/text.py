@@ -21,6 +21,8 @@ class Term(Section):
     opposite: str | None = None
     # A value replaces an earlier one that differs only after this word.
     varies_after: str | None = None
+    # It replaces none if one of these words comes before that: two prohibitions do not rule each other out.
+    varies_unless: TextList = ()
     core: bool = False
 
     @field_validator("phrasings", "endings")

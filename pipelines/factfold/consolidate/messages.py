@@ -6,13 +6,15 @@ from factfold.consolidate.counting import REQUESTING, choose_events
 from factfold.store.decisions import Decisions
 from factfold.store.shard import Shard
 
+_EXCLUDED = "select distinct tenant, subject, message_key from exclusions where kind = 'message'"
+
 
 def choose_messages(shard: Shard, decisions: Decisions, events: str) -> str:
     """From here on, `publishable_messages` are of these events. Returns the query of those that decide them."""
     withheld = pa.schema(dict.fromkeys(("tenant", "subject", "message_key"), pa.string())).empty_table()
     if shard.scalar(f"select exists (from {events} {REQUESTING})"):
         choose_events(shard, decisions, f"-- materialized\nfrom {events} {REQUESTING}")
-        withheld = shard.arrow("withheld_messages")
+        withheld = shard.arrow(_EXCLUDED)
     shard.give(unpublished_messages=withheld)
     if shard.sealing.predicates:
         deciding = f"from {events}"

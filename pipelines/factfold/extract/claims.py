@@ -12,7 +12,7 @@ NAMED = "_named"
 
 # `clear` ends only other values of its own predicate. `forget` and `withhold` are requests to forget and not to
 # store, and `remember` takes such a request back. `introduce` only makes its entity the subject's own.
-Op = Literal["assert", "retract", "clear", "forget", "withhold", "remember", "introduce"]
+Op = Literal["assert", "retract", "clear", "forget", "withhold", "remember", "introduce", "unquotable"]
 
 
 class Claim(NamedTuple):
@@ -30,6 +30,12 @@ class Claim(NamedTuple):
     entity: str | None = None
     introduces: str | None = None
     until: datetime | None = None
+    # It denies, stops or replaces something, so readers show it beside the earlier facts that it may be about.
+    is_change: bool = False
+    # The predicates that a note is about, with spaces between them.
+    topics: str | None = None
+    # What a request searches for: "son|sons allergy|allergic" needs one form of each. By default, its object's words.
+    words: str | None = None
 
     @property
     def is_request(self) -> bool:

@@ -1,7 +1,7 @@
 """What every extractor takes and gives. `extract.step` stores the result, and asks only for what has changed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple, Protocol
 
 from factfold.extract.claims import Claim
@@ -23,6 +23,8 @@ class Conversation(NamedTuple):
     subject: str
     name: str
     messages: list[Message]
+    # The source's. Dates, weekdays and "this week" are meant in it.
+    timezone: tzinfo = UTC
 
     @property
     def user_messages(self) -> list[Message]:

@@ -1,18 +1,11 @@
--- How endings, requests to forget and erasures find what they are about.
+-- How requests to forget and erasures find what they are about.
 
--- Both are about the subject, or about one entity. "My daughter" is also Nia, once Nia is known as a daughter,
--- and what "we" have given up, our systems have.
-create or replace temp macro is_same_owner(entity, names, other, other_names) as
-case
-    when entity is null then other is null or list_contains(other_names, 'our')
-    when other is null then false
-    else list_contains(names, other) or list_contains(other_names, entity)
-end;
-
--- A request in the user's own words may have one word that the statement lacks, if two others match.
-create or replace temp macro is_about(gist, predicate, topic) as
-len(topic) > 0
-and len(list_intersect(gist, topic)) >= len(topic) - (predicate = 'note' and len(topic) > 2)::integer;
+-- In a script without spaces, each character is a word.
+create or replace temp macro words_in(text) as
+list_sort(list_distinct(regexp_extract_all(
+    lower(nfc_normalize(text)),
+    '[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\pP\pZ\pS\pC]+'
+)));
 
 -- Inside a longer word too, unless the value is so short that most texts would match.
 create or replace temp macro shows(text, wording) as

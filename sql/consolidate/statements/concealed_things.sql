@@ -5,7 +5,7 @@ select distinct
     tenant,
     subject,
     compared(introduces, false) as entity_key
-from utterances
+from made_statements
 where
     introduces is not null
     and list_contains($concealed::varchar[], predicate)

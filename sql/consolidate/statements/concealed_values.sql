@@ -9,9 +9,9 @@ with shown as (
         predicate,
         object,
         message_key,
-        -- Other endings and requests hold words to search for, and no value.
-        op = 'assert' or (op != 'clear' and predicate not in ('note', 'standing_instruction')) as is_value
-    from utterances
+        -- Other requests hold words to search for, and no value.
+        op = 'assert' or (predicate not in ('note', 'standing_instruction') and object != '*') as is_value
+    from made_statements
     union
     select
         tenant,

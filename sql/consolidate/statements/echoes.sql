@@ -1,11 +1,2 @@
--- One row for each value that an episode had from memory alone. A tool call with it casts no vote: in that `context`
--- or, without one, in any.
-select distinct
-    tenant,
-    subject,
-    episode,
-    predicate,
-    context,
-    value
-from memory_lines
-where not was_said and not counts_memory_uses
+-- One row for each of `echo_exclusions`.
+select * exclude (kind, reason) from echo_exclusions

@@ -1,26 +1,26 @@
--- One row for each retraction that an utterance implies.
+-- One row for each retraction that a statement implies.
 with namings as (
     select
         tenant,
         subject,
         predicate,
-        compared(object, false) as thing,
+        value as thing,
         introduces as name,
         min((occurred_at, place)) as named_at
-    from linked_utterances
+    from owned_statements
     where introduces is not null
     group by all
 ),
 
 variants as (
     select
-        linked_utterances.*,
+        owned_statements.*,
         nullif(regexp_extract(
-            compared(linked_utterances.object, false), '^.+ ' || regexp_escape(rules.varies_after) || ' '
+            compared(owned_statements.object, false), '^.+ ' || regexp_escape(rules.varies_after) || ' '
         ), '') as stem
-    from linked_utterances
+    from owned_statements
     inner join rules using (predicate)
-    where rules.varies_after is not null and linked_utterances.op = 'assert' and linked_utterances.until is null
+    where rules.varies_after is not null and owned_statements.op = 'assert' and owned_statements.until is null
 ),
 
 successors as (
@@ -35,28 +35,34 @@ successors as (
 )
 
 -- Giving up a thing retracts the name that it was given.
-select distinct ending.* replace (ending.predicate || '_named' as predicate, namings.name as object)
-from linked_utterances as ending
+select distinct
+    ending.* replace (ending.predicate || '_named' as predicate, namings.name as object),
+    'given_up' as reason
+from owned_statements as ending
 inner join namings
     on
         ending.tenant = namings.tenant
         and ending.subject = namings.subject
         and ending.predicate = namings.predicate
-        and compared(ending.object, false) = namings.thing
+        and ending.value = namings.thing
         and (ending.occurred_at, ending.place) >= namings.named_at
 where ending.op = 'retract'
 
 union all
 
 -- Asserting a predicate retracts its opposite.
-select linked_utterances.* replace (rules.opposite as predicate, 'retract' as op)
-from linked_utterances
+select
+    owned_statements.* replace (rules.opposite as predicate),
+    'opposite' as reason
+from owned_statements
 inner join rules using (predicate)
-where linked_utterances.op = 'assert' and rules.opposite is not null
+where owned_statements.op = 'assert' and rules.opposite is not null
 
 union all
 
 -- With `varies_after: as`, "send exports as PDF" retracts "send exports as CSV".
-select * exclude (earlier_object) replace (earlier_object as object, 'retract' as op)
+select
+    * exclude (earlier_object) replace (earlier_object as object),
+    'variant' as reason
 from successors
 where compared(object, false) != compared(earlier_object, false)

@@ -3,6 +3,8 @@
 select
     null::varchar as tenant,
     null::varchar as subject,
+    null::ubigint as request_key,
+    null::varchar as predicate,
     null::varchar as object,
     null::timestamptz as occurred_at
 where false

@@ -7,6 +7,7 @@ select
     null::varchar as op,
     null::double as confidence,
     null::timestamptz as until,
+    null::boolean as is_change,
     null::timestamptz as occurred_at,
     null::varchar as source,
     null::varchar as event_id,
@@ -18,5 +19,8 @@ select
     null::integer as read_id,
     null::bigint as line,
     null::varchar as spelling,
-    null::varchar as value
+    null::varchar as value,
+    null::ubigint as statement_key,
+    null::varchar as reason,
+    null::varchar as earlier_quote
 where false

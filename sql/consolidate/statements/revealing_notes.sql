@@ -3,7 +3,7 @@
 -- variables: concealed, concealed_value
 -- materialized
 with notes as (
-    select * from gisted_utterances
+    select * from made_statements
     where predicate = 'note' and not list_contains($concealed::varchar[], 'note')
 )
 
@@ -19,6 +19,4 @@ semi join concealed_values as hidden
 union
 
 select * from notes
-where $concealed_value::varchar is null and list_has_any(gist, list_transform(
-    $concealed::varchar[], lambda name: '@' || name
-))
+where $concealed_value::varchar is null and list_has_any(split(topics, ' '), $concealed::varchar[])

@@ -13,7 +13,10 @@ create table claims (
     quote varchar,
     entity varchar,
     introduces varchar,
-    until timestamptz
+    until timestamptz,
+    is_change boolean,
+    topics varchar,
+    words varchar
 );
 
 -- The conversations whose claims are up to date, each with a hash of its messages and of the extractor.

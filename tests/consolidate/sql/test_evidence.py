@@ -3,7 +3,7 @@ from tests.consolidate.sql.rows import day, table
 from tests.project import votes
 
 
-def test_an_utterance_retracts_its_opposite_its_earlier_variant_and_a_given_up_name(run_sql):
+def test_a_statement_retracts_its_opposite_its_earlier_variant_and_a_given_up_name(run_sql):
     said = table(
         "occurred_at predicate object op introduces",
         (day(1), "instruction", "Send exports as CSV", "assert", None),
@@ -19,16 +19,20 @@ def test_an_utterance_retracts_its_opposite_its_earlier_variant_and_a_given_up_n
         claim_no=0,
         until=None,
     )
+    said = [row | {"value": row["object"].lower()} for row in said]
     rules = table("predicate opposite varies_after", ("instruction", None, "as"), ("likes", "dislikes", None))
 
     implied = run_sql(
-        "implied_retractions", "day(occurred_at), predicate, object, op", linked_utterances=said, rules=rules
+        "implied_retractions",
+        "day(occurred_at), predicate, object, reason",
+        owned_statements=said,
+        rules=rules,
     )
 
     assert sorted(implied) == [
-        (3, "instruction", "Send exports as CSV", "retract"),
-        (4, "dislikes", "tea", "retract"),
-        (6, "has_pet_named", "Mochi", "retract"),
+        (3, "instruction", "Send exports as CSV", "variant"),
+        (4, "dislikes", "tea", "opposite"),
+        (6, "has_pet_named", "Mochi", "given_up"),
     ]
 
 

@@ -1,0 +1,145 @@
+-- One row for each request to forget and each statement, message or value with votes that it covers.
+with requests as (
+    select
+        requests.*,
+        own.text_no,
+        own.turn_no
+    from forget_requests as requests
+    inner join searched_texts as own
+        on
+            requests.tenant = own.tenant
+            and requests.subject = own.subject
+            and requests.request_key = own.statement_key
+),
+
+last_turns as (
+    select
+        texts.text_no,
+        requests.request_key
+    from requests
+    inner join searched_texts as texts
+        on
+            requests.tenant = texts.tenant
+            and requests.subject = texts.subject
+            and requests.episode is not distinct from texts.episode
+            and requests.turn_no - 1 = texts.turn_no
+    where
+        requests.object = '^'
+        and texts.message_key is not null
+        and coalesce(texts.op, 'assert') = 'assert'
+        -- A log without episodes has only the clock to tell its conversations apart.
+        and (requests.episode is not null or requests.occurred_at - texts.occurred_at <= interval 30 minute)
+),
+
+beside as (
+    select
+        texts.text_no,
+        requests.request_key
+    from requests
+    inner join searched_texts as texts using (tenant, subject, message_key)
+    where
+        texts.kind = 'user'
+        or (
+            requests.object = '.'
+            and texts.op = 'assert'
+            and (contains(requests.quote, texts.quote) or contains(texts.quote, requests.quote))
+        )
+),
+
+covered as materialized (
+    select
+        searched_texts.*,
+        found.request_key
+    from (
+        select * from named_texts
+        union
+        select * from last_turns
+        union
+        select * from beside
+    ) as found
+    inner join searched_texts using (text_no)
+),
+
+covered_values as (
+    select
+        tenant,
+        subject,
+        object,
+        list_reduce(words_in(object), lambda longest, word: if(len(word) > len(longest), word, longest), '') as word,
+        arg_max(request_key, text_no) as request_key
+    from covered
+    where op = 'assert' and predicate not in ('note', 'standing_instruction')
+    group by tenant, subject, object
+),
+
+-- "Forget my employer" also covers the earlier messages that name it.
+repeats as (
+    select
+        said.text_no,
+        covered_values.request_key
+    from (select
+        *,
+        unnest(words) as word
+    from searched_texts
+    where kind is not null) as said
+    inner join covered_values using (tenant, subject, word)
+    inner join requests using (tenant, subject, request_key)
+    where said.text_no < requests.text_no and mentions(said.text, covered_values.object)
+),
+
+turns as (
+    select distinct
+        texts.tenant,
+        texts.subject,
+        texts.episode,
+        texts.turn_no,
+        texts.message_key,
+        found.request_key
+    from (
+        select * from repeats
+        union all
+        select
+            text_no,
+            request_key
+        from covered
+    ) as found
+    inner join searched_texts as texts using (text_no)
+    where texts.message_key is not null
+)
+
+select
+    tenant,
+    subject,
+    'statement' as kind,
+    'request' as reason,
+    request_key,
+    statement_key
+from covered
+where op = 'assert'
+
+union all by name
+
+-- A message goes with the agent's answer to it.
+select distinct
+    messages.tenant,
+    messages.subject,
+    'message' as kind,
+    'request' as reason,
+    turns.request_key,
+    messages.message_key
+from turns
+inner join searched_texts as messages
+    on
+        turns.tenant = messages.tenant
+        and turns.subject = messages.subject
+        and turns.episode is not distinct from messages.episode
+        and turns.turn_no = messages.turn_no
+where messages.message_key = turns.message_key or (messages.kind = 'assistant' and messages.episode is not null)
+
+union all by name
+
+select
+    *,
+    'votes' as kind,
+    'request' as reason
+from requested_votes
