@@ -38,6 +38,18 @@ ALWAYS = [
     (f"AWS_SECRET_ACCESS_KEY={TAIL}/a+b", "AWS_SECRET_ACCESS_KEY=[SECRET]"),
     (f"my api key is {TAIL}", "my api key is [SECRET]"),
     ("my PIN is 4821, cvv 123", "my PIN is [SECRET], cvv [SECRET]"),
+    ("login is user=ana pass=zq8plumge6c", "login is user=ana pass=[SECRET]"),
+    ("DB_PASS=swordfish ./run", "DB_PASS=[SECRET] ./run"),
+    ("user: ana, pass: swordfish", "user: ana, pass: [SECRET]"),
+    ("the wifi pw is tangerine", "the wifi pw is [SECRET]"),
+    ("pass hunter22", "pass [SECRET]"),
+    ("it is 123-45-6789.", "it is [SSN]."),
+    ("my social security number is 123456789", "my social security number is [SSN]"),
+    ('{"ssn": "123456789"}', '{"ssn": "[SSN]"}'),
+    ("national insurance number: QQ 12 34 56 C", "national insurance number: [SSN]"),
+    ("My IBAN is DE89370400440532013000.", "My IBAN is [IBAN]."),
+    ("to GB82 WEST 1234 5698 7654 32 by Friday", "to [IBAN] by Friday"),
+    ("nl91abna0417164300 or NO9386011117947", "[IBAN] or [IBAN]"),
 ]
 BY_SETTING = [
     ("write to ana.b+x@mail.example.co.uk.", "write to [EMAIL]."),
@@ -58,6 +70,9 @@ ORDINARY = [
     "a risk-assessment-framework for sk-learn-compatible-estimators",
     "https://example.com:8080/a@b",
     "the bearer of bad news",
+    "first pass: tidy up; my bus pass is new; pass=true; bypass=always; the author: Tolkien1954",
+    "boarding pass: 14A, and the pass is 2,400 m high",
+    "DE89370400440532013001 and part 123-45-6789-01",
 ]
 
 

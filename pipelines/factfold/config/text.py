@@ -81,7 +81,7 @@ def _typed(value: Any) -> Any:
 
 
 class Mask(Section):
-    """Card numbers, secrets and keys are always masked."""
+    """Card numbers, IBANs, social security numbers, secrets and keys are always masked."""
 
     emails: bool = False
     phones: bool = False

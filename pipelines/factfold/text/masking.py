@@ -1,11 +1,13 @@
-"""Hides card numbers, secrets and, by setting, contact details. Time is linear in the text's length."""
+"""Hides card and id numbers, secrets and, by setting, contact details. Time is linear in the length."""
 
 import re
 from typing import Any
 
 from factfold.config.text import Mask
 
-CARD, SECRET, EMAIL, PHONE = MASKS = ("[CARD]", "[SECRET]", "[EMAIL]", "[PHONE]")
+CARD, IBAN, SSN, SECRET, EMAIL, PHONE = MASKS = (
+    "[CARD]", "[IBAN]", "[SSN]", "[SECRET]", "[EMAIL]", "[PHONE]",
+)  # fmt: skip
 _MAX_PASSES = 8
 
 _DIGIT_GROUPS = re.compile(r"\d(?<!\w\d)(?<!\d\.\d)\d{3,}+(?:[ .\u00a0-]{1,2}\d{3,}+\b)*+(?!\w)", re.ASCII)
@@ -14,6 +16,22 @@ _DIGITS = re.compile(r"[0-9]+")
 # Each network's first digits, with the lengths that it issues.
 _ISSUED = re.compile(
     r"4(?:\d{12}|\d{15}|\d{18})|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:35|6\d)\d{14,17}"
+)
+
+# Two digits that stand together, which every number below has.
+_NUMBER_HINT = re.compile(r"[0-9]{2}")
+_IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2}\d\d(?:[ \u00a0-]?[A-Z0-9]){11,30}", re.IGNORECASE | re.ASCII)
+_IBAN_PART = re.compile(r"[A-Za-z0-9]+")
+_SHORTEST_IBAN = 15
+_FEWEST_IBAN_DIGITS = 10
+# The form of the United States, without the numbers that are never issued.
+_SSN = re.compile(r"(?<![\w.-])(?!000|666)\d{3}([ \u2013-])(?!00)\d\d\1(?!0000)\d{4}(?!\w|[.-]\d)", re.ASCII)
+# After its name, that of any country.
+_LABELLED_SSN = re.compile(
+    r"""((?<![a-z])(?:ssn|ss\#|itin|nino|social[ _-]?(?:security|insurance)|national[ _-]?insurance|my\ social)
+        (?:[ _-]?(?:number|num|no\b\.?|\#))?(?:'s|\ is|\ was)?["']?[ :=\#]{0,4}["']?)
+        (?:\d(?:[ .-]?\d){8,14}|[a-z]{2}(?:\ ?\d\d){3}\ ?[a-d])(?![a-z0-9])""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 
 _PRIVATE_KEY = re.compile(
@@ -33,15 +51,18 @@ _KEY = re.compile(
 )
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}+:)[^\s/@]{1,200}+(?=@)")
 _LABEL_HINTS = (
-    "passw",
-    "passp",
-    "passc",
-    "pwd",
+    "pass",
+    "pw",
+    "psw",
+    "otp",
+    "ssn",
+    "social",
+    "insurance",
+    "auth",
     "secret",
     "token",
     "key",
     "bearer",
-    "authorization",
     "cv",
     "y code",
 )
@@ -49,14 +70,16 @@ _AUTHORIZATION = re.compile(
     r"(?i)(\bbearer |authorization[\"']?: ?[\"']?basic )(?=[a-z]*+[0-9._=-]\S)[\w.~+/=-]{12,}"
 )
 _LABELLED = re.compile(
-    r"""(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd)
-         | (?P<code>\b(?:pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
-         | (?:secret|token|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
+    r"""(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pswd?|passw))
+         | (?P<short>(?<![a-z])(?:pass|pw))
+         | (?P<code>\b(?:otp|pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
+         | (?:secret|token|(?<![a-z])auth|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
         (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40}(?=:|\ is))?
         (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|\ (?:is|was|to)(?:\ now)?:?\ |\ )
         (?=(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S{1,4000}))""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LOGIN = re.compile(r"(?i)\b(?:user(?:name)?|login|wi-?fi|account|admin)\b")
 # What follows "my password is" when it is not the password.
 _STATE = re.compile(
     r"(?i)[a-z]+(?:ed|ing|ly)|not?|an?|the|my|your|too|so|very|in|on|at|still|now|also|just|about|wrong|weak"
@@ -117,7 +140,9 @@ def _masked(text: str, settings: Mask) -> str:
         text = _PRIVATE_KEY.sub(SECRET, text)
     if "://" in text:
         text = _URL_PASSWORD.sub(rf"\1{SECRET}", text)
-    text = _DIGIT_GROUPS.sub(_without_cards, text)
+    if _NUMBER_HINT.search(text):
+        text = _LABELLED_SSN.sub(rf"\1{SSN}", _SSN.sub(SSN, _without_ibans(text)))
+        text = _DIGIT_GROUPS.sub(_without_cards, text)
     if _has_label(text.lower()):
         text = _without_labelled_secrets(_AUTHORIZATION.sub(rf"\1{SECRET}", text))
     if settings.emails and "@" in text:
@@ -132,6 +157,29 @@ def _has_label(lower: str) -> bool:
         if hint in lower:
             return True
     return "pin" in lower and "pin" in lower.replace("ping", "")
+
+
+def _without_ibans(text: str) -> str:
+    """An IBAN ends with the group at which its check digits first hold."""
+    kept, done, start = [], 0, 0
+    while found := _IBAN.search(text, start):
+        start, number = found.start() + 4, ""
+        for part in _IBAN_PART.finditer(text, found.start(), found.end() + 1):
+            number += part[0]
+            if _is_iban(number):
+                kept += [text[done : found.start()], IBAN]
+                done = start = part.end()
+                break
+    return "".join(kept) + text[done:]
+
+
+def _is_iban(number: str) -> bool:
+    if len(number) < _SHORTEST_IBAN or sum(map(str.isdigit, number)) < _FEWEST_IBAN_DIGITS:
+        return False
+    # A hash in lower case passes the check once in 97 times.
+    if len(number) >= 32 and number.islower():
+        return False
+    return int("".join(str(int(each, 36)) for each in number[4:] + number[:4])) % 97 == 1
 
 
 def _without_cards(run: re.Match[str]) -> str:
@@ -174,6 +222,16 @@ def _is_secret(label: re.Match[str], value: str) -> bool:
     has_digit = _DIGITS.search(bare) is not None
     if label["code"]:
         return bare.isdigit() and 3 <= len(bare) <= 8
+    if label["short"] and "=" not in label["link"]:
+        # "First pass: tidy up" and "my bus pass is new" hold no password.
+        is_odd = len(bare) >= 6 and (has_digit or not bare.replace("-", "").isalnum())
+        is_named = label["short"].lower() == "pw" or _LOGIN.search(
+            label.string, max(0, label.start() - 60), label.start()
+        )
+        is_given = label["link"] not in (" ", " to ") and len(bare) >= 3 and not _STATE.fullmatch(bare)
+        return (is_odd and (bool(is_named) or not bare[0].isdigit())) or (bool(is_named) and is_given)
+    if label["short"]:
+        return len(bare) >= 3 and bare.lower() not in ("true", "false", "none", "null")
     if not label["password"]:
         is_assigned = "=" in label["link"] or ":" in label["link"]
         is_specific = not label[0].lower().startswith("key")

@@ -1,6 +1,6 @@
 -- One row for each request to forget. Its `object` is `*` for everything or for a whole predicate, `^` for the user's
--- last message, `.` for what its own quote says, and otherwise what it names.
--- A text is about it if it has a word of each list in `words`.
+-- last message, `>` for their next, `=` for the conversation, `.` for what its own quote says, and otherwise what it
+-- names. A text is about it if it has a word of each list in `words`. Of three or more lists, it may lack one.
 -- materialized
 select
     tenant,

@@ -24,7 +24,8 @@ searches as (
         subject,
         predicate,
         compared(entity, false) as entity,
-        words
+        words,
+        (len(words) > 2)::integer as may_lack
     from requests
 ),
 
@@ -54,6 +55,7 @@ alternatives as (
         search_no,
         tenant,
         subject,
+        may_lack,
         unnest(list_append(words, [''])) as forms
     from searches
 ),
@@ -70,6 +72,7 @@ sizes as (
         asked_words.search_no,
         asked_words.tenant,
         asked_words.subject,
+        asked_words.may_lack,
         asked_words.forms,
         coalesce(sum(frequencies.texts), 0) as texts
     from asked_words
@@ -82,9 +85,11 @@ rarest as (
         search_no,
         tenant,
         subject,
-        unnest(arg_min(forms, texts)) as word
-    from sizes
-    group by search_no, tenant, subject
+        unnest(forms) as word
+    from (
+        select * from sizes
+        qualify row_number() over (partition by search_no order by texts, forms) <= 1 + may_lack
+    ) as smallest
 ),
 
 matches as (
@@ -97,7 +102,7 @@ matches as (
     inner join searches on rarest.search_no = searches.search_no
     inner join searched_texts as texts on postings.text_no = texts.text_no
     where
-        len(list_filter(searches.words, lambda forms: not list_has_any(texts.words, forms))) = 0
+        len(list_filter(searches.words, lambda forms: not list_has_any(texts.words, forms))) <= searches.may_lack
         -- "Forget that I am allergic to nuts" is not about my son's allergy.
         and (
             searches.predicate = 'note'

@@ -12,7 +12,7 @@ with requests as (
             and requests.request_key = own.statement_key
 ),
 
-last_turns as (
+turns_beside as (
     select
         texts.text_no,
         requests.request_key
@@ -22,13 +22,21 @@ last_turns as (
             requests.tenant = texts.tenant
             and requests.subject = texts.subject
             and requests.episode is not distinct from texts.episode
-            and requests.turn_no - 1 = texts.turn_no
+            and requests.turn_no + if(requests.object = '^', -1, 1) = texts.turn_no
     where
-        requests.object = '^'
-        and texts.message_key is not null
-        and coalesce(texts.op, 'assert') = 'assert'
+        requests.object in ('^', '>')
         -- A log without episodes has only the clock to tell its conversations apart.
-        and (requests.episode is not null or requests.occurred_at - texts.occurred_at <= interval 30 minute)
+        and (requests.episode is not null or abs(epoch(requests.occurred_at - texts.occurred_at)) <= 1800)
+),
+
+conversations as (
+    select
+        texts.text_no,
+        min(requests.request_key) as request_key
+    from requests
+    inner join searched_texts as texts using (tenant, subject, episode)
+    where requests.object = '='
+    group by texts.text_no
 ),
 
 beside as (
@@ -39,9 +47,9 @@ beside as (
     inner join searched_texts as texts using (tenant, subject, message_key)
     where
         texts.kind = 'user'
+        or requests.object = '='
         or (
             requests.object = '.'
-            and texts.op = 'assert'
             and (contains(requests.quote, texts.quote) or contains(texts.quote, requests.quote))
         )
 ),
@@ -53,11 +61,25 @@ covered as materialized (
     from (
         select * from named_texts
         union
-        select * from last_turns
+        select * from turns_beside
+        union
+        select * from conversations
         union
         select * from beside
     ) as found
     inner join searched_texts using (text_no)
+    where coalesce(searched_texts.op, 'assert') = 'assert'
+),
+
+message_words as (
+    select
+        tenant,
+        subject,
+        text_no,
+        text,
+        unnest(words) as word
+    from searched_texts
+    where kind is not null
 ),
 
 covered_values as (
@@ -77,14 +99,10 @@ repeats as (
     select
         said.text_no,
         covered_values.request_key
-    from (select
-        *,
-        unnest(words) as word
-    from searched_texts
-    where kind is not null) as said
+    from message_words as said
     inner join covered_values using (tenant, subject, word)
     inner join requests using (tenant, subject, request_key)
-    where said.text_no < requests.text_no and mentions(said.text, covered_values.object)
+    where requests.words is not null and said.text_no < requests.text_no and mentions(said.text, covered_values.object)
 ),
 
 turns as (
