@@ -1,9 +1,8 @@
--- One row for each erasure that concerns one of the `people` at hand, found by keyed hash.
--- variables: secret
+-- One row for each erasure that concerns one of the `people` at hand.
 -- materialized
 select
-    people.tenant,
-    people.subject,
+    keyed_people.tenant,
+    keyed_people.subject,
     erasures.* exclude (subject_key)
-from people
-inner join erasures on keyed_name($secret, people.tenant, people.subject, null) = erasures.subject_key
+from keyed_people
+inner join erasures using (subject_key)

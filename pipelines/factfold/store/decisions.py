@@ -2,8 +2,9 @@
 
 import hashlib
 import secrets
+import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -11,56 +12,29 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
 from factfold.common.schema import TIMESTAMP
-from factfold.engine.graph import Graph, session
+from factfold.engine.graph import Graph
 from factfold.errors import StoreError
+from factfold.store.erasures import Erasure, KeptMessage, erasures_table, keyed_name
+from factfold.store.links import Links
 from factfold.store.objects import Folder
 from factfold.store.sealing import Sealer
 from factfold.store.store import Store
 
+__all__ = ["AuditEntry", "ChatRequest", "Correction", "Decisions", "Erasure"]
+
+# How long the warehouse keeps what a user asked to have forgotten, so that a misread request can be dismissed.
+GRACE = timedelta(days=30)
 _Cipher = Callable[[str, str, str], str | None]
 _FILE = "decisions/decisions.json"
-_ERASURES = pa.schema(
-    [
-        *((name, pa.string()) for name in ("subject_key", "predicate", "episode_key")),
-        *(
-            (name, pa.list_(pa.string()))
-            for name in ("paths", "text_keys", "thing_keys", "value_keys", "note_keys", "event_keys")
-        ),
-        ("cutoff", TIMESTAMP),
-        ("later_times", pa.list_(TIMESTAMP)),
-    ]
+_REQUESTS = pa.schema(
+    {
+        **dict.fromkeys(("request_id", "subject_key"), pa.string()),
+        "asked_at": TIMESTAMP,
+        "is_dismissed": pa.bool_(),
+        "message_keys": pa.list_(pa.string()),
+        "word_keys": pa.list_(pa.list_(pa.list_(pa.string()))),
+    }
 )
-
-
-class Erasure(BaseModel):
-    """Of a subject, or of one predicate or episode of theirs. Every key is a `keyed_name`."""
-
-    subject_key: str
-    # Evidence up to this time is kept out. None keeps out all of it: an opt-out, or an episode.
-    cutoff: datetime | None
-    # The times of stored events far in the future. They are kept out too, and do not move the cut-off.
-    later_times: list[datetime] = []
-    # Of a whole subject: finds their id in a file's name, whatever the tenant.
-    name_key: str | None = None
-    predicate: str | None = None
-    # The fields that this predicate reads or once read, and no other rule does.
-    paths: list[str] = []
-    episode_key: str | None = None
-    # The events of an episode that `episode_gap` made. They are stored without it.
-    event_keys: list[str] = []
-    # The messages that show the predicate's values, or the ids of the facts that rested on the episode.
-    text_keys: list[str] = []
-    # The named things that the predicate introduced.
-    thing_keys: list[str] = []
-    # The wordings of the one value that is erased. Without any, every value is.
-    value_keys: list[str] = []
-    # The notes that repeat what is erased.
-    note_keys: list[str] = []
-    is_done: bool = False
-
-    @property
-    def is_opt_out(self) -> bool:
-        return self.cutoff is None and self.episode_key is None
 
 
 class Correction(BaseModel):
@@ -89,6 +63,29 @@ class Correction(BaseModel):
         return self.model_copy(update={**changed, "is_sealed": not self.is_sealed})
 
 
+class ChatRequest(BaseModel):
+    """A user's request to forget. It is kept by keyed hash, so that it outlasts its own words."""
+
+    request_id: str
+    subject_key: str
+    asked_at: datetime
+    honoured_at: datetime
+    dismissed_at: datetime | None = None
+    erased_at: datetime | None = None
+    # What it takes out. Counts pass over these until the warehouse is erased too.
+    erasures: list[Erasure] = []
+    # The messages that it withholds, by `message_name`.
+    message_keys: list[str] = []
+    # For each thing that is not to be kept in future either: the forms of each of its words.
+    word_keys: list[list[list[str]]] = []
+    # The pins that it took out. They return if it is dismissed.
+    corrections: list[Correction] = []
+
+    @property
+    def erase_at(self) -> datetime:
+        return self.honoured_at + GRACE
+
+
 class AuditEntry(BaseModel):
     at: datetime
     action: str
@@ -105,6 +102,11 @@ class Decisions(BaseModel):
     erasures: list[Erasure] = []
     corrections: list[Correction] = []
     audit: list[AuditEntry] = []
+    requests: list[ChatRequest] = []
+    kept_messages: list[KeptMessage] = []
+    links: Links = Links()
+    # The keys that `rekey` replaced, oldest first, sealed with the present one. Stored messages are known by them.
+    earlier_keys: list[str] = []
     # Since when runs may not publish.
     held_at: datetime | None = None
 
@@ -151,18 +153,29 @@ class Decisions(BaseModel):
     def name_key(self, name: str) -> str:
         return hashlib.sha256(f"{self.secret}:{name}".encode(errors="replace")).hexdigest()[:32]
 
+    def subject_key(self, tenant: str, name: str) -> str:
+        """How a decision names a subject. `matching_erasures.sql` finds them again by it."""
+        return keyed_name(self.secret, tenant, unicodedata.normalize("NFC", name), None)
+
     def subject_keys(self, tenant: str, subjects: Sequence[str]) -> dict[str, str]:
-        query = "select name, keyed_name($secret, $tenant, name, null) as key from unnest($names) as t (name)"
-        with session() as graph:
-            found = graph.rows(query, secret=self.secret, tenant=tenant, names=list(subjects))
-        return {row["name"]: row["key"] for row in found}
+        return {name: self.subject_key(tenant, name) for name in subjects}
+
+    def all_subject_keys(self, tenant: str, name: str) -> set[str]:
+        """Each key that a decision about the subject may have. Earlier releases hashed a name as it was typed."""
+        return {self.subject_key(tenant, name), keyed_name(self.secret, tenant, name, None)}
 
     def apply_to(self, graph: Graph, relation: str) -> None:
-        """Let the graph find `matching_erasures`: those that concern a subject of that relation."""
+        """Let the graph find the erasures and requests that concern a subject of that relation."""
+        standing = [request for request in self.requests if not request.dismissed_at]
+        requests = [dict(each) | {"is_dismissed": bool(each.dismissed_at)} for each in self.requests]
         graph.bind(secret=self.secret)
         graph.give(
-            erasures=pa.Table.from_pylist([dict(entry) for entry in self.erasures], _ERASURES),
+            erasures=erasures_table((erasure, None) for erasure in self.erasures),
+            request_erasures=erasures_table(
+                (erasure, request.request_id) for request in standing for erasure in request.erasures
+            ),
+            chat_requests=pa.Table.from_pylist(requests, _REQUESTS),
             people=f"select distinct tenant, subject from {relation}"
-            if self.erasures
+            if self.erasures or self.requests
             else "select '' as tenant, '' as subject where false",
         )
