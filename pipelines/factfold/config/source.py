@@ -16,6 +16,8 @@ Format = Literal["events", "statements", "mem0", "zep", "chat", "otlp", "langfus
 
 # What programs write when they turn a missing id into text.
 PLACEHOLDER_IDS = ("null", "NULL", "None", "undefined", "<NA>", "[object Object]", "<nil>", "(null)")
+DATABASE_TIMEOUT = timedelta(seconds=60)
+
 # The fields by which Airbyte, Singer, Fivetran, PeerDB, Hudi and Debezium mark a row as deleted.
 DELETED_MARKS = (
     "_ab_cdc_deleted_at",
@@ -114,7 +116,7 @@ class Source(Section):
     query: str | None = None
     cursor: str | None = None
     # How long the database may be silent.
-    timeout: Duration = timedelta(seconds=60)
+    timeout: Duration = DATABASE_TIMEOUT
     format: Format = "events"
     timezone: str = "UTC"
     null_values: TextList = ()
@@ -167,7 +169,11 @@ class Source(Section):
         from factfold.config.derive import derivation
 
         reads = derivation(self.derive).reads
-        return {name for name, paths in reads.items() if not any(path.startswith("tool.") for path in paths)}
+        return {
+            name
+            for name, paths in reads.items()
+            if not any(path.startswith(("tool.", "call.")) for path in paths)
+        }
 
     def lookup_of(self, path: str) -> Lookup | None:
         """The table that gives this path, as `product` gives `product.brand`."""
@@ -228,6 +234,12 @@ class Source(Section):
         for name, lookup in self.lookups.items():
             if self.lookup_of(lookup.field):
                 raise ValueError(f"lookups.{name}: `field` must be the record's own, not another lookup's")
+        read = {*self.derive_paths, *(lookup.field for lookup in self.lookups.values())}
+        if self.has_messages and (late := read & {"call.status", "call.error", "call.previous"}):
+            raise ValueError(
+                f"`derive` and `lookups` work on one record, and `{min(late)}` may come from another. "
+                "Use it in `from`, `per` or `where`"
+            )
         if looked_up := next(filter(self.lookup_of, self.derive_paths), None):
             raise ValueError(f"`derive` runs before `lookups`, so it cannot read `{looked_up}`")
         return self

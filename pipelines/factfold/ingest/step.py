@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -58,7 +58,10 @@ def ingest(
     again: Period | None,
     *,
     is_inbox_only: bool = False,
+    only: Collection[str] | None = None,
 ) -> Ingested:
+    """Read what is new in every source, or `only` in these."""
+    only = INBOX_SOURCES if is_inbox_only else only
     with warehouse.open() as shard:
         known = ledger.known_files(shard)
         read_ids = count(ledger.next_read_id(shard))
@@ -71,7 +74,7 @@ def ingest(
     plans, orders = [], {}
     planned: dict[int, tuple[Reading, PlannedRead]] = {}
     for name, source in config.sources.items():
-        if is_inbox_only and name not in INBOX_SOURCES:
+        if only is not None and name not in only:
             continue
         plan, found = _plan(config, name, warehouse.store.own_paths, by_source[name], file_ids, again)
         plans.append(plan)
@@ -100,7 +103,7 @@ def ingest(
             if plan.absorbed:
                 ledger.drop(shard, plan.reading.source, plan.absorbed, undo=False)
     stored = reconcile(warehouse, workers)
-    return _report(planned, parsed, stored, 0 if is_inbox_only else _count_unreachable(warehouse, plans))
+    return _report(planned, parsed, stored, _count_unreachable(warehouse, plans) if only is None else 0)
 
 
 def _plan(

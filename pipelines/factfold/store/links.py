@@ -1,6 +1,6 @@
 """What erasures need to know of people's ids. It is kept with the decisions, and names no one."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer
 
 
 class ErasedLink(BaseModel, frozen=True):
@@ -12,9 +12,37 @@ class ErasedLink(BaseModel, frozen=True):
     name_key: str
 
 
+class SubjectField(BaseModel):
+    """A time in which a source took its subjects from one field."""
+
+    # None is the format's own.
+    path: str | None
+    # How many erasures had been made before. The later ones name people by this field's ids.
+    since: int
+    # The subject keys of earlier erasures that have followed the change to this field, or need not.
+    followed: set[str] = set()
+    # Those whose person may be back under a new id.
+    at_risk: set[str] = set()
+
+    def settle(self, keys: set[str]) -> None:
+        self.followed |= keys
+        self.at_risk = self.at_risk - keys
+
+    @field_serializer("followed", "at_risk")
+    def _in_order(self, keys: set[str]) -> list[str]:
+        return sorted(keys)
+
+
 class Links(BaseModel):
     erased: list[ErasedLink] = []
-    # By source: each `fields.subject` that it has had, the present one last. None is the format's own.
-    subject_fields: dict[str, list[str | None]] = {}
-    # The sources whose new subjects may include someone who was forgotten under an earlier id.
-    unmatched_sources: list[str] = []
+    # By source, the present one last.
+    subject_fields: dict[str, list[SubjectField]] = {}
+
+    @property
+    def unmatched_sources(self) -> list[str]:
+        """The sources whose new subjects may include someone who was forgotten under an earlier id."""
+        return [source for source, fields in self.subject_fields.items() if fields[-1].at_risk]
+
+    def accept(self) -> None:
+        for *_, present in self.subject_fields.values():
+            present.settle(present.at_risk)

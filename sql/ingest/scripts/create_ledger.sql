@@ -38,6 +38,10 @@ create table rejected_lines (
     read_id integer, line bigint, reason varchar, tenant varchar, subject varchar
 );
 
+-- Stored rows that an edit of their source concerns. One that `is_removed` waits for its shard to delete it. Any
+-- other is missing from the new content, and waits for an operator to keep or drop it.
+create table edited_rows (read_id integer, line bigint, place integer, occurred_at timestamptz, is_removed boolean);
+
 create view rejects as
 select
     files.source,
