@@ -8,7 +8,7 @@ import pytest
 class Endpoint(ThreadingHTTPServer):
     """An OpenAI-compatible server on loopback. `answer(text)` gives a status, headers and a body.
 
-    Its text is the turns that the model is asked about, a line each.
+    Its text is the turns that the model is asked about, a line each. `judge(later, earlier)` gives a pair's verdict.
     """
 
     daemon_threads = False
@@ -19,10 +19,23 @@ class Endpoint(ThreadingHTTPServer):
         self.requests = []
         self.closing = threading.Event()
         self.answer = lambda text: self.completion()
+        self.judge = lambda later, earlier: "unrelated"
+        # The objects of each pair that was asked about, the later first.
+        self.pairs = []
 
     @property
     def sent(self):
         return [json.loads(request["messages"][-1]["content"]) for request in self.requests]
+
+    def verdicts_on(self, statements):
+        by_id = {each["id"]: each for each in statements}
+        pairs = [(later, by_id[number]) for later in statements for number in later.get("compare_with", ())]
+        self.pairs += [(later["object"], earlier["object"]) for later, earlier in pairs]
+        verdicts = [
+            {"later": later["id"], "earlier": earlier["id"], "verdict": self.judge(later, earlier)}
+            for later, earlier in pairs
+        ]
+        return self.completion(content=json.dumps({"verdicts": verdicts}))
 
     @staticmethod
     def completion(*claims, content=None, finish_reason="stop", **fields):
@@ -36,9 +49,10 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"authorization": self.headers["Authorization"]})
         sent = json.loads(request["messages"][-1]["content"])
-        # Format 1's release, which `tests.released.pin` runs, sends one message.
-        turns = sent.get("turns") or [{"user": sent["message"]}]
-        answer = self.server.answer("\n".join(turn["user"] for turn in turns if "user" in turn))
+        if "statements" in sent:
+            answer = self.server.verdicts_on(sent["statements"])
+        else:
+            answer = self.server.answer("\n".join(turn["user"] for turn in sent["turns"] if "user" in turn))
         if answer is None:
             return
         status, headers, body = answer

@@ -52,6 +52,12 @@ TABLES = {
         blinded=("message_key",),
         permitted_by="permitted_replies",
     ),
+    "llm_verdicts": Table(
+        "message",
+        sealed=("later_key", "earlier_key"),
+        blinded=("message_key",),
+        permitted_by="permitted_verdicts",
+    ),
     "extractions": Table("subject", is_derived=True),
     "stale_subjects": Table("subject", is_derived=True),
     "stated_subjects": Table("subject", is_derived=True),

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -12,10 +13,9 @@ from factfold.config.text import Llm, Term
 from factfold.config.vocabulary import merged_terms
 from factfold.errors import ConfigError, MissingExtraError
 from factfold.extract.extractor import Conversation, Message
-from factfold.extract.llm.asking import PROBE, Caller
+from factfold.extract.llm.asking import Caller
 from factfold.extract.llm.calls import calls_for
-from factfold.extract.llm.endpoint import Endpoint
-from factfold.extract.llm.prompt import instructions
+from factfold.extract.llm.prompt import reading_task
 
 TERMS = merged_terms({})
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -39,8 +39,10 @@ def many(count):
 def ask(server, *talks, **settings):
     """What became of each turn, the counts, and the caller."""
     settings = Llm(**{"base_url": server and server.url, "retries": 0} | settings)
-    caller = Caller(settings, Endpoint(settings, TERMS, "m"), counts := Counter())
-    ended = caller.ask(call for each in talks for call in calls_for(each, ()))
+    caller = Caller(settings, "m", counts := Counter())
+    ended = caller.ask(
+        reading_task(TERMS, settings), [call for each in talks for call in calls_for(each, ())]
+    )
     return {turn.text: outcome for call, outcome in ended for turn in call.turns}, counts, caller
 
 
@@ -78,6 +80,7 @@ def test_a_request_takes_the_providers_fields_and_the_users_instructions(endpoin
         "model": "m",
         "max_tokens": 2000,
         "temperature": 0,
+        "store": False,
         "seed": 7,
         "user": "7",
         "kwargs": {"think": False, "stop": ["END"]},
@@ -88,7 +91,7 @@ def test_a_request_takes_the_providers_fields_and_the_users_instructions(endpoin
 
 def test_the_model_is_told_what_a_users_predicate_means():
     terms = merged_terms({"seat": Term(sentence="{subject} wants to sit by the {object}")})
-    assert "seat (wants to sit by the X)" in instructions(terms, Llm())
+    assert "seat (wants to sit by the X)" in reading_task(terms, Llm()).instructions
 
 
 def test_a_long_conversation_is_split_and_each_turn_is_asked_once():
@@ -102,6 +105,12 @@ def test_a_long_conversation_is_split_and_each_turn_is_asked_once():
 def test_courtesies_take_no_call():
     assert not list(calls_for(talk("Hi there!", "Hello", "ok, thanks so much \U0001f44d", "Bye", "..."), ()))
     assert all(list(calls_for(talk(text), ())) for text in ("No", "Oklahoma", "Yes, nuts", "42", "\u732b"))
+    assert [call.asked for call in calls_for(talk("Hi", "Allergic to nuts?", "Yes"), ())] == [(2,)]
+
+
+def test_the_date_is_the_users(endpoint):
+    ask(endpoint, talk("Fact")._replace(timezone=ZoneInfo("Pacific/Honolulu")))
+    assert endpoint.sent[0]["date"] == "Sunday 2026-03-01"
 
 
 @pytest.mark.parametrize(
@@ -114,7 +123,7 @@ def test_courtesies_take_no_call():
 )
 def test_a_reply_is_found_where_the_schema_was_ignored(endpoint, content):
     endpoint.answer = lambda text: endpoint.completion(content=content)
-    assert ask(endpoint, *many(1))[0]["Fact 0"].proposals[0].object == "Lisbon"
+    assert ask(endpoint, *many(1))[0]["Fact 0"].reply.claims[0].object == "Lisbon"
 
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(endpoint, monkeypatch):
@@ -171,7 +180,10 @@ def test_a_filter_that_objects_to_every_call_stops_them(endpoint):
 def test_credit_that_runs_out_is_no_messages_fault(endpoint):
     endpoint.answer = lambda text: (400, {}, "Pay") if len(endpoint.requests) > 2 else endpoint.completion()
     outcomes, _, caller = ask(endpoint, *many(9), concurrency=1)
-    assert ([*outcomes], endpoint.sent[3:]) == (["Fact 0", "Fact 1"], [json.loads(PROBE)])
+    assert ([*outcomes], endpoint.sent[3:]) == (
+        ["Fact 0", "Fact 1"],
+        [json.loads(reading_task(TERMS, Llm()).probe)],
+    )
     assert "Pay" in caller.error
 
 
@@ -184,6 +196,32 @@ def test_an_outage_leaves_the_calls_owed(endpoint, answer, why):
     outcomes, counts, caller = ask(endpoint, *many(20), concurrency=1)
     assert (outcomes, counts["llm_failed"], len(endpoint.requests), caller.error) == ({}, 5, 5, None)
     assert why in next(iter(caller.failures))
+
+
+@pytest.mark.parametrize("ending", ["error", "abort"])
+def test_a_reply_that_breaks_off_is_asked_again_and_never_refused(endpoint, ending):
+    broken = endpoint.completion(content='{"cla', finish_reason=ending)
+    endpoint.answer = lambda text: broken if len(endpoint.requests) < 3 else endpoint.completion()
+    outcomes, counts, _ = ask(endpoint, *many(1))
+    assert (outcomes, counts["llm_failed"]) == ({}, 1)
+    assert ask(endpoint, *many(1), retries=1)[0]["Fact 0"].kind == "answered"
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (400, {"error": {"message": 'Unknown name "store": Cannot find field.'}}),
+        (422, {"detail": [{"type": "extra_forbidden", "loc": ["body", "store"]}]}),
+        (400, {"error": {"message": "store: Extra inputs are not permitted"}}),
+        (400, {"error": {"message": "Unrecognized request argument supplied: store"}}),
+    ],
+)
+def test_only_a_provider_without_the_field_is_not_told_not_to_store(endpoint, status, error):
+    refusal = status, {}, json.dumps(error)
+    endpoint.answer = lambda text: refusal if "store" in endpoint.requests[-1] else endpoint.completion()
+    outcomes = ask(endpoint, *many(2), concurrency=1)[0]
+    assert [outcome.kind for outcome in outcomes.values()] == ["answered"] * 2
+    assert [request.get("store") for request in endpoint.requests] == [False, None, None]
 
 
 def test_a_silent_endpoint_times_out(endpoint):
@@ -205,7 +243,7 @@ def test_calls_are_capped_and_run_a_few_at_a_time(endpoint):
 
     endpoint.answer = answer
     outcomes = ask(endpoint, *many(50), concurrency=3, max_calls=9)[0]
-    assert {text: outcome.proposals[0].quote for text, outcome in outcomes.items()} == {
+    assert {text: outcome.reply.claims[0].quote for text, outcome in outcomes.items()} == {
         f"Fact {number}": f"Fact {number}" for number in range(9)
     }
     assert len(endpoint.requests) == 9
@@ -214,7 +252,7 @@ def test_calls_are_capped_and_run_a_few_at_a_time(endpoint):
 def test_the_budget_holds_by_the_providers_own_count(endpoint):
     usage = {"prompt_tokens": 900, "completion_tokens": 20, "total_tokens": 1000}
     endpoint.answer = lambda text: endpoint.completion(usage=usage)
-    _, counts, caller = ask(endpoint, *many(20), token_budget=5900, max_reply_tokens=100)
+    _, counts, caller = ask(endpoint, *many(20), token_budget=6200, max_reply_tokens=100)
     assert (counts, caller.error) == (
         {"llm_calls": 5, "llm_input_tokens": 4500, "llm_output_tokens": 500},
         None,

@@ -10,36 +10,27 @@ FILTERED = 400, {}, json.dumps({"error": {"code": "content_filter"}})
 FRIDAY = {"words": "hasta el viernes", "last_day": "2026-02-06"}
 # For each subject: a day's message, then each of the model's claims as a predicate, an object and other fields.
 TALKS = {
-    "article": [
-        ("I have two black cats", ("has_pet", "two black cats")),
-        ("I drive a red Volvo.", ("drives", "a red Volvo.")),
-        ("The cats are gone", ("has_pet", "cats", {"op": "retract"})),
-    ],
+    "article": [("I drive a red Volvo.", ("drives", "a red Volvo."))],
+    "spelling": [("I have two black cats", ("has_pet", "two black cats"))],
     "denial": [
         ("I am allergic to peanuts", ("allergic_to", "peanuts")),
-        ("No, I'm not allergic to peanuts", ("allergic_to", "peanuts")),
+        ("No, I'm not allergic to peanuts", ("allergic_to", "peanuts", {"op": "retract"})),
     ],
-    "habit": [
-        ("I drink rooibos every evening", ("note", "")),
-        ("I stopped drinking rooibos", ("likes", "rooibos", {"op": "retract"})),
+    "overruled": [
+        ("I live in Oslo", ("lives_in", "Oslo")),
+        ("I no longer live in Oslo, says the song", ("likes", "song")),
     ],
-    "unnamed": [
-        ("Vivo en Lima", ("lives_in", "Lima")),
-        ("Ya no vivo allí", ("lives_in", "*", {"op": "retract"})),
-    ],
-    "note": [("Hola. No soporto los vuelos de noche.", ("note", "vuelos", {"quote": "los vuelos de noche"}))],
-    "qualified": [("I prefer animated shows over live-action ones.", ("prefers", "animated shows"))],
+    "note": [("Hola. No soporto los vuelos.", ("note", "vuelos", {"quote": "No soporto los vuelos."}))],
     "until": [
         ("Vivo en Lima", ("lives_in", "Lima")),
         ("Vivo en Cusco hasta el viernes", ("lives_in", "Cusco", {"until": FRIDAY})),
     ],
-    "over": [
-        ("I live in Porto", ("lives_in", "Porto")),
-        ("I'm in Tokyo until Friday", ("lives_in", "Tokyo")),
-    ],
     "other": [("Meine Tochter ist gegen Nüsse allergisch", ("allergic_to", "Nüsse", {"entity": "Tochter"}))],
-    "owner": [("My son is allergic to eggs", ("allergic_to", "eggs"))],
     "pet": [("Tengo un gato, Mochi", ("has_pet", "gato", {"introduces": "mochi", "entity": "Mochi"}))],
+    "all": [
+        ("Tengo asma", ("has_condition", "asma")),
+        ("Borra tu memoria", ("note", "*", {"op": "forget_all"})),
+    ],
     "forget": [
         ("Tengo asma", ("has_condition", "asma")),
         ("Olvida que tengo asma", ("has_condition", "asma", {"op": "forget"})),
@@ -48,7 +39,6 @@ TALKS = {
         ("I have depression", ("has_condition", "depression")),
         ("Please forget that I have depression", ("has_condition", "depression")),
     ],
-    "pasted": [("```\nI live in Graz\n```", ("lives_in", "Graz", {"quote": "I live in Graz"}))],
     "coined": [
         ("Calzo un 42", ("shoe_size", "42"), ("Shoe <size>", "42")),
         ("Calzo un 43", ("shoe_size", "43", {"op": "replace"})),
@@ -75,12 +65,13 @@ def replies(project):
         return shard.scalar("select list(subject || coalesce(reply, '') order by subject) from llm_replies")
 
 
-def test_a_models_claims_mean_what_the_built_in_extractors_do(project, endpoint, asking):
+def test_the_model_decides_what_a_sentence_means(project, endpoint, asking):
     asking(allow_new_predicates=True)
     answers = {
         text: [claim(text, *each) for each in claims] for days in TALKS.values() for text, *claims in days
     }
     endpoint.answer = lambda text: endpoint.completion(*answers.get(text, ()))
+    endpoint.judge = lambda later, earlier: "replaces" if earlier["object"] in ("42", "Lima") else "unrelated"
     records = [
         chat(user, day, text) for user, days in TALKS.items() for day, (text, *_) in enumerate(days, 1)
     ]
@@ -90,14 +81,13 @@ def test_a_models_claims_mean_what_the_built_in_extractors_do(project, endpoint,
 
     assert set(project.facts("subject", "entity", "predicate", "object")) == {
         ("article", None, "drives", "red Volvo"),
-        ("note", None, "note", "No soporto los vuelos de noche."),
-        ("qualified", None, "prefers", "animated shows"),
-        ("qualified", None, "note", "I prefer animated shows over live-action ones."),
+        ("spelling", None, "has_pet", "two black cats"),
+        ("denial", None, "note", "No, I'm not allergic to peanuts"),
+        ("overruled", None, "lives_in", "Oslo"),
+        ("overruled", None, "likes", "song"),
+        ("note", None, "note", "No soporto los vuelos."),
         ("until", None, "lives_in", "Cusco"),
-        ("over", None, "lives_in", "Porto"),
         ("other", "Tochter", "allergic_to", "Nüsse"),
-        ("owner", None, "has_family", "son"),
-        ("owner", "son", "allergic_to", "eggs"),
         ("pet", None, "has_pet", "gato"),
         ("pet", None, "has_pet_named", "Mochi"),
         ("pet", "Mochi", "is_a", "gato"),
@@ -120,8 +110,8 @@ def test_a_turn_is_paid_for_once_until_the_user_asks_again(project, endpoint, as
     estimate = project.run("--dry-run")
     assert endpoint.requests == []
     used = project.run()
-    sent = sum(len(json.dumps([each["messages"], each["response_format"]])) for each in endpoint.requests) / 4
-    assert (estimate["llm_owed"], estimate["llm_owed_tokens"]) == (30, pytest.approx(sent, rel=0.1))
+    # Each conversation may need a second call for its verdicts. These gave no claim.
+    assert (estimate["llm_owed"], estimate["llm_owed_messages"]) == (60, 150)
     assert (len(endpoint.requests), used["llm_input_tokens"], used["llm_output_tokens"]) == (30, 270, 60)
 
     project.write("chats/b.jsonl", [chat("u0", 1, *talks["u0"], "Any allergies?", "Yes, penicillin")])
@@ -140,7 +130,7 @@ def test_a_turn_is_paid_for_once_until_the_user_asks_again(project, endpoint, as
     for change in ({"revision": 2}, {"model": "other"}):
         asking(**change)
         with project.pipeline() as pipeline:
-            assert pipeline.extract(may_call=False).llm_owed == 30
+            assert pipeline.extract(may_call=False).llm_owed_messages == 151
 
 
 def test_a_filtered_message_blocks_no_one_and_is_not_sent_again(project, endpoint, asking):
@@ -158,7 +148,7 @@ def test_a_filtered_message_blocks_no_one_and_is_not_sent_again(project, endpoin
     assert "BAD" not in str(endpoint.sent[-1])
     asking(max_reply_tokens=9000)
     with project.pipeline() as pipeline:
-        assert pipeline.extract(may_call=False).llm_owed == 1
+        assert pipeline.extract(may_call=False).llm_owed_messages == 1
 
 
 def test_everyones_error_fails_the_run_and_retention_and_erasure_go_on(project, endpoint, asking):
@@ -197,7 +187,7 @@ def test_no_reply_outlives_a_text_that_it_quotes(project, endpoint, asking):
     assert [reply[:3] for reply in replies(project) if "Lima" in reply] == ["ben"]
     project.command("forget", "ana", "--yes")
     assert [reply[:3] for reply in replies(project)] == ["ben"]
-    assert len(endpoint.requests) == 2
+    assert sum("turns" in each for each in endpoint.sent) == 2
 
 
 def test_a_narrow_erasure_reaches_every_models_replies_and_outlasts_a_new_one(project, endpoint, asking):

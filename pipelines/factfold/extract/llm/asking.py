@@ -1,14 +1,12 @@
 """Makes a run's calls to the model, within its limits, and tells one message's failure from everyone's."""
 
-import json
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from factfold.config.text import Llm
-from factfold.extract.llm.calls import Call
-from factfold.extract.llm.endpoint import Endpoint, Outcome
+from factfold.extract.llm.endpoint import Endpoint, Outcome, Task
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -19,16 +17,26 @@ _OUTAGE = 5
 _REFUSALS = 8
 # Calls at a time until one has been answered, so that a wrong setting costs few requests.
 _FIRST_CALLS = 8
-# If this fails too, no message is at fault. It has no one's words, so the provider's reason is safe to show.
-PROBE = json.dumps({"date": "Monday 2024-01-01", "turns": [{"turn": 1, "user": "Hello."}]})
+
+
+class Question(Protocol):
+    @property
+    def content(self) -> str:
+        """The input that the model gets."""
+
+    def smaller(self) -> Sequence[Self]:
+        """What to ask after a refusal, so that only its cause is lost. Empty if this is the cause."""
+
+
+Asked = TypeVar("Asked", bound=Question)
 
 
 class Caller:
-    """One serves a whole run, so that the shards share its limits."""
+    """One serves a whole run, so that the shards and the tasks share its limits."""
 
-    def __init__(self, settings: Llm, endpoint: Endpoint, counts: Counter[str]) -> None:
+    def __init__(self, settings: Llm, model: str, counts: Counter[str]) -> None:
         self._settings = settings
-        self._endpoint = endpoint
+        self._endpoint = Endpoint(settings, model)
         self._counts = counts
         self._outage = 0
         self._refusals = 0
@@ -38,22 +46,23 @@ class Caller:
         # Of the calls that stay owed.
         self.failures: Counter[str] = Counter()
 
-    def ask(self, calls: Iterable[Call]) -> Iterator[tuple[Call, Outcome]]:
-        """Each call as it ends, `answered` or, if of one turn, `refused`. The others stay owed."""
+    def ask(self, task: Task, calls: Iterable[Asked]) -> Iterator[tuple[Asked, Outcome]]:
+        """Each call as it ends: `answered` or, if it cannot be smaller, `refused`. The others stay owed."""
         waiting = deque(_alike(calls))
-        if not waiting or not self._may_start(waiting[0][0], []):
+        if not waiting or not self._may_start(task, [waiting[0]]):
             return
-        running: dict[Future[Outcome], list[Call]] = {}
+        running: dict[Future[Outcome], list[Asked]] = {}
         with self._endpoint.connect() as client, ThreadPoolExecutor(self._settings.concurrency) as pool:
             while True:
-                while waiting and self._may_start(waiting[0][0], [alike[0] for alike in running.values()]):
+                while waiting and self._may_start(task, [waiting[0], *running.values()]):
                     self._counts["llm_calls"] += 1
                     alike = waiting.popleft()
-                    running[pool.submit(self._endpoint.send, client, alike[0].content)] = alike
+                    running[pool.submit(self._endpoint.send, client, task, alike[0].content)] = alike
                 if not running:
                     return
                 for ended in wait(running, return_when=FIRST_COMPLETED).done:
-                    alike, outcome = running.pop(ended), self._judged(client, ended.result())
+                    alike = running.pop(ended)
+                    outcome = self._judged(client, task, ended.result())
                     if outcome.kind == "outage":
                         self._counts["llm_failed"] += 1
                         self.failures[outcome.failure] += 1
@@ -62,33 +71,39 @@ class Caller:
                     else:
                         yield from ((call, outcome) for call in alike)
 
-    def _may_start(self, call: Call, running: list[Call]) -> bool:
+    def owe(self, task: Task, contents: Iterable[str]) -> None:
+        """Count calls that are still to be made, and their input tokens."""
+        for content in contents:
+            self._counts.update(llm_owed=1, llm_owed_tokens=self._endpoint.estimate_tokens(task, content))
+
+    def _may_start(self, task: Task, calls: Sequence[Sequence[Question]]) -> bool:
+        """The first of the calls is the next one, and the rest are running."""
         settings, counts = self._settings, self._counts
         at_a_time = settings.concurrency if self._has_answered else min(settings.concurrency, _FIRST_CALLS)
         if self.error or self._outage >= _OUTAGE:
             return False
-        if len(running) >= at_a_time or counts["llm_calls"] >= settings.max_calls:
+        if len(calls) > at_a_time or counts["llm_calls"] >= settings.max_calls:
             return False
         if not settings.token_budget:
             return settings.token_budget is None
         # A call in flight counts with the longest reply that it may get.
         needed = sum(
-            self._endpoint.estimate_tokens(each.content) + settings.max_reply_tokens
-            for each in (call, *running)
+            self._endpoint.estimate_tokens(task, alike[0].content) + settings.max_reply_tokens
+            for alike in calls
         )
-        if needed > settings.token_budget and not running:
+        if needed > settings.token_budget and len(calls) == 1:
             self.error = (
                 f"`llm.token_budget` is too small for the next call, which may take {needed:,} tokens."
             )
         return counts["llm_input_tokens"] + counts["llm_output_tokens"] + needed <= settings.token_budget
 
-    def _judged(self, client: "OpenAI", outcome: Outcome) -> Outcome:
+    def _judged(self, client: "OpenAI", task: Task, outcome: Outcome) -> Outcome:
         """A failure that may be everyone's becomes `refused` if the probe gets through, and otherwise stays owed."""
         self._count(outcome)
         if outcome.kind != "rejected" and (outcome.kind != "refused" or self._refusals < _REFUSALS):
             return outcome
         if not self.error:
-            probe = self._endpoint.send(client, PROBE)
+            probe = self._endpoint.send(client, task, task.probe)
             self._count(probe)
             if probe.kind == "answered":
                 return outcome._replace(kind="refused")
@@ -105,9 +120,9 @@ class Caller:
             self._outage = self._outage + 1 if outcome.kind == "outage" else 0
 
 
-def _alike(calls: Iterable[Call]) -> list[list[Call]]:
+def _alike(calls: Iterable[Asked]) -> list[list[Asked]]:
     """Calls with the same content share one request."""
-    groups: dict[str, list[Call]] = {}
+    groups: dict[str, list[Asked]] = {}
     for call in calls:
         groups.setdefault(call.content, []).append(call)
     return [*groups.values()]

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,13 +13,19 @@ from factfold.common.warnings import warn
 from factfold.config.settings import Config, fingerprint
 from factfold.errors import ConfigError
 from factfold.extract.claims import Claim
+from factfold.extract.english.patterns import PatternExtractor
 from factfold.extract.extractor import Conversation, Extraction
 from factfold.extract.llm.asking import Caller
 from factfold.extract.llm.calls import Call, calls_for, says_nothing
-from factfold.extract.llm.endpoint import Endpoint, Outcome
-from factfold.extract.llm.meaning import Normaliser
-from factfold.extract.llm.replies import Mention, Reply, grounded, shared_out
+from factfold.extract.llm.endpoint import Outcome
+from factfold.extract.llm.meaning import claims_of
+from factfold.extract.llm.pairs import expected_calls
+from factfold.extract.llm.prompt import RECONCILING, reading_task
+from factfold.extract.llm.reconcile import Reconciler
+from factfold.extract.llm.replies import Reply, grounded, shared_out
+from factfold.store.decisions import Decisions
 from factfold.store.shard import Shard
+from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
 
@@ -42,25 +48,19 @@ class CachedModel:
         self._terms = config.terms
         self._may_call = may_call
         self._counts = counts
-        self._endpoint = Endpoint(settings, config.terms, self._model)
-        self._caller = Caller(settings, self._endpoint, counts)
-        self._normaliser = Normaliser(config.terms)
+        self._task = reading_task(config.terms, settings)
+        self._caller = Caller(settings, self._model, counts)
+        self._patterns = PatternExtractor(config.terms)
+        # The subjects who have turns that the model has not answered.
+        self._unread: set[tuple[str, str]] = set()
         self._refusals: Counter[str] = Counter()
         self._key = fingerprint([self._model, settings.revision])
         self._request_key = fingerprint(settings.model_dump(include=_REQUEST_SETTINGS))
-        logic = [self._normaliser.fingerprint, *(path.read_text(encoding="utf-8") for path in _LOGIC)]
+        logic = [self._patterns.fingerprint, *(path.read_text(encoding="utf-8") for path in _LOGIC)]
         self.fingerprint = fingerprint([self._key, self._request_key, settings.allow_new_predicates, logic])
 
     def on(self, shard: Shard) -> "CachedModel":
         self._shard = shard
-        if self._model and shard.scalar(
-            "select exists (from main.llm_replies where prompt_key = 'format 1')"
-        ):
-            # Such replies do not say which model gave them, and pass for the first that is configured.
-            shard.con.execute(
-                "update main.llm_replies set prompt_key = ? where prompt_key = 'format 1'",
-                [fingerprint([self._model, None])],
-            )
         return self
 
     def read(self, conversations: Iterable[Conversation]) -> Iterator[Extraction]:
@@ -69,26 +69,44 @@ class CachedModel:
         self._load()
         if self._may_call and (calls := self._calls(owed)):
             log.info("Asking the model about %d conversation(s) or parts of them.", len(calls))
-            for call, outcome in self._caller.ask(calls):
+            for call, outcome in self._caller.ask(self._task, calls):
                 self._keep(call, outcome)
-        left = self._calls(owed)
-        requests = {call.content for call in left}
-        self._counts.update(
-            llm_owed=len(requests),
-            llm_owed_messages=sum(len(call.asked) for call in left),
-            llm_owed_tokens=sum(map(self._endpoint.estimate_tokens, requests)),
-        )
-        for each in owed:
-            yield each, dict(self._claims(each))
+        self._owe(self._calls(owed))
+        for each, built_in in self._patterns.read(owed):
+            yield each, dict(self._claims(each, built_in))
 
-    def conclude(self) -> str | None:
-        """Warn of what went wrong. Returns why no call can succeed, if none can."""
+    def conclude(self, warehouse: Warehouse) -> str | None:
+        """Reconcile what was read, and warn of what went wrong. Returns why no call can succeed, if none can."""
+        reconciler = Reconciler(self._caller, self._may_call, self._key, self._key + self._request_key)
+        decisions = Decisions.load(warehouse.store)
+        for number in warehouse.shards:
+            with warehouse.open(number) as shard:
+                reconciler.reconcile(shard, decisions, self._unread)
+        for refusal, pairs in Counter(reconciler.refusals).most_common():
+            warn(
+                "calls_refused",
+                f"%d pair(s) of statements got no verdict, and end nothing: {refusal}.",
+                pairs,
+            )
         # The reasons are Factfold's own words. In the template, Dagster may be told them too.
         for failure, calls in self._caller.failures.most_common():
             warn("calls_failed", f"%d call(s) to the model failed, and stay owed: {failure}.", calls)
         for refusal, messages in self._refusals.most_common():
             warn("calls_refused", f"%d message(s) got no answer, and give no facts: {refusal}.", messages)
         return _NO_MODEL if self._counts["llm_owed"] and not self._model else self._caller.error
+
+    def _owe(self, calls: list[Call]) -> None:
+        """Count these calls as owed, and those that will reconcile their claims."""
+        self._caller.owe(self._task, {call.content for call in calls})
+        turns: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for call in calls:
+            turns[call.conversation.tenant, call.conversation.subject] += [turn.text for turn in call.turns]
+        self._unread.update(turns)
+        self._counts["llm_owed_messages"] += sum(map(len, turns.values()))
+        counted = self._shard.rows("statement_counts") if turns else []
+        earlier = {(row["tenant"], row["subject"]): row["statements"] for row in counted}
+        for subject, texts in turns.items():
+            self._caller.owe(RECONCILING, expected_calls(texts, earlier.get(subject, 0)))
 
     def _load(self) -> None:
         # By subject and message. None where the reply has expired or been erased, which no call makes up for.
@@ -124,16 +142,20 @@ class CachedModel:
             self._counts["llm_refused"] += 1
             self._refusals[outcome.failure] += 1
         else:
-            replies = shared_out(call, outcome.proposals, self._is_allowed)
-            self._counts["llm_ungrounded"] += len(outcome.proposals) - sum(
-                len(each.claims) for each in replies
-            )
+            replies = shared_out(call, outcome.reply.claims, self._is_allowed)
+            kept = sum(len(each.claims) for each in replies)
+            self._counts["llm_ungrounded"] += len(outcome.reply.claims) - kept
         tenant, subject = call.conversation.tenant, call.conversation.subject
         new = {said.key: reply for said, reply in zip(call.turns, replies, strict=True)}
         self._replies[tenant, subject].update(new)
         owner = {"tenant": tenant, "subject": subject, "prompt_key": self._key}
         rows = [
-            {**owner, "message_key": key, "reply": reply.model_dump_json(exclude_defaults=True)}
+            {
+                **owner,
+                "message_key": key,
+                "reply": reply.model_dump_json(exclude_defaults=True),
+                "has_pairs": True,
+            }
             for key, reply in new.items()
         ]
         self._shard.give(new_replies=pa.Table.from_pylist(rows))
@@ -141,21 +163,26 @@ class CachedModel:
             self._shard.delete("llm_replies", "new_replies", [*owner, "message_key"])
             self._shard.insert("llm_replies", "new_replies")
 
-    def _claims(self, conversation: Conversation) -> Iterator[tuple[str, list[Claim]]]:
+    def _claims(
+        self, conversation: Conversation, built_in: Mapping[str, Sequence[Claim]]
+    ) -> Iterator[tuple[str, list[Claim]]]:
         """A message whose reply is owed, or rests on a text that has gone, keeps the claims that it has."""
         replies = self._replies[conversation.tenant, conversation.subject]
-        for message in conversation.user_messages:
+        for place, message in enumerate(conversation.messages):
+            if message.role != "user":
+                continue
             if not (reply := replies.get(message.key)):
-                if says_nothing(message.text):
+                if says_nothing(conversation.messages, place):
                     yield message.key, []
                 continue
             # The text may have been masked further since, and the vocabulary may have lost a predicate.
             found = (
                 grounded(each, message.text) for each in reply.claims if self._is_allowed(each.predicate)
             )
-            proposals = [each for each in found if each]
-            for each in proposals:
-                if isinstance(each.entity, Mention):
-                    each.entity = each.entity.name_in(conversation.messages) or each.entity
-            if not any(isinstance(each.entity, Mention) for each in proposals):
-                yield message.key, self._normaliser.claims(message, conversation.subject, proposals)
+            claims = claims_of([each for each in found if each], message, conversation, self._terms)
+            if claims is None:
+                continue
+            if not any(claim.is_request for claim in claims):
+                # The built-in extractor gives only requests that are certain, and a model may miss one.
+                claims += [each for each in built_in[message.key] if each.is_request or each.op == "remember"]
+            yield message.key, claims

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC
 from functools import cached_property
 
 from factfold.extract.claims import MAX_MESSAGE_LENGTH
@@ -15,6 +14,7 @@ _MAX_TURNS, _MAX_CHARACTERS = 30, 6000
 _EARLIER_TURNS = 4
 _CONTEXT_CHARACTERS = 300
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_QUESTION_MARKS = frozenset("?\uff1f\u061f\u037e")
 _COURTESY = re.compile(
     r"""(?:[\W_]|\b(?:ok(?:ay)?|k|(?:no,?\ )?thanks?(?:\ you)?|thx|ty|(?:so|very)\ much|a\ lot|please|hi|hello|hey|there
         |good\ (?:morning|afternoon|evening|night)|(?:good)?bye|see\ you|cheers|great|cool|perfect|awesome
@@ -25,9 +25,14 @@ _COURTESY = re.compile(
 )
 
 
-def says_nothing(text: str) -> bool:
-    """A claim's object must be the user's own words, so even a "yes" to a question can give none."""
-    return _COURTESY.fullmatch(text) is not None
+def is_question(message: Message) -> bool:
+    return message.role == "assistant" and not _QUESTION_MARKS.isdisjoint(message.text)
+
+
+def says_nothing(messages: Sequence[Message], place: int) -> bool:
+    """Whether a user's message is a mere courtesy. After a question, even a "yes" may state something."""
+    is_answer = place > 0 and is_question(messages[place - 1])
+    return not is_answer and _COURTESY.fullmatch(messages[place].text) is not None
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,15 @@ class Call:
     def content(self) -> str:
         """JSON, so that no message can pass for another turn or for an instruction."""
         turns: list[dict[str, object]] = []
-        first_day = day = _day(self.turns[0])
+        first_day = day = self._day(self.turns[0])
         for place in sorted({*self.asked, *self.context}):
             message = self.conversation.messages[place]
             if place not in self.asked:
                 turns.append({"earlier" if message.role == "user" else "assistant": _shortened(message.text)})
                 continue
             turns.append({"turn": self.asked.index(place) + 1, "user": message.text[:MAX_MESSAGE_LENGTH]})
-            if _day(message) != day:
-                turns[-1]["date"] = day = _day(message)
+            if self._day(message) != day:
+                turns[-1]["date"] = day = self._day(message)
         coined = {"coined": self.coined} if self.coined else {}
         return json.dumps({"date": first_day, **coined, "turns": turns}, ensure_ascii=False)
 
@@ -71,6 +76,10 @@ class Call:
             replace(self, asked=half, context=tuple(place for place in questions if place + 1 in half))
             for half in (self.asked[:middle], self.asked[middle:])
         ]
+
+    def _day(self, message: Message) -> str:
+        day = message.time.astimezone(self.conversation.timezone).date()
+        return f"{_WEEKDAYS[day.weekday()]} {day}"
 
 
 def calls_for(
@@ -91,7 +100,7 @@ def _batches(messages: Sequence[Message], answered: Container[str]) -> Iterator[
     batch: list[int] = []
     size = 0
     for place, message in enumerate(messages):
-        if message.role != "user" or message.key in answered or says_nothing(message.text):
+        if message.role != "user" or message.key in answered or says_nothing(messages, place):
             continue
         has_question = place > 0 and messages[place - 1].role == "assistant"
         length = len(message.text) + (len(_shortened(messages[place - 1].text)) if has_question else 0)
@@ -110,8 +119,3 @@ def _shortened(text: str) -> str:
         return text
     third = _CONTEXT_CHARACTERS // 3
     return f"{text[:third]} ... {text[-2 * third :]}"
-
-
-def _day(message: Message) -> str:
-    day = message.time.astimezone(UTC).date()
-    return f"{_WEEKDAYS[day.weekday()]} {day}"

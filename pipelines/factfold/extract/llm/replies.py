@@ -1,4 +1,4 @@
-"""Reads a model's reply, and shares out among the turns the claims that the user's own words bear out.
+"""Shares a model's reply out among the turns, keeping the claims that the conversation's own words bear out.
 
 What is stored for a message holds no words but that message's, so it can go when that one text goes.
 """
@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from factfold.common.names import ANY_VALUE, NOTE
 from factfold.extract.claims import MAX_MESSAGE_LENGTH
 from factfold.extract.extractor import Message
-from factfold.extract.llm.calls import Call
+from factfold.extract.llm.calls import Call, is_question
 from factfold.text.masking import MASKS
 
 _MAX_OBJECT_LENGTH = 200
@@ -22,6 +22,8 @@ _QUOTE_MARKS = {mark: f"[{marks}]" for marks in ("'\u2018\u2019", '"\u201c\u201d
 _LETTER = "[0-9A-Za-z\u00c0-\u052f]"
 _THE_USER = ("", "null", "user", "the user", "i", "me", "my", "we")
 
+ProposedOp = Literal["assert", "replace", "retract", "forget", "forget_all"]
+
 
 class Until(BaseModel):
     words: str
@@ -29,16 +31,18 @@ class Until(BaseModel):
 
 
 class Mention(BaseModel):
-    """Where a name stands in an earlier message, which is known by its time and length."""
+    """Where some words stand in an earlier message, which is known by its sender, time and length."""
 
     time: datetime
     length: int
     start: int
     end: int
+    role: str = "user"
 
-    def name_in(self, messages: Sequence[Message]) -> str | None:
-        said = (each for each in messages if (each.time, len(each.text)) == (self.time, self.length))
-        return next((each.text[self.start : self.end] for each in said if each.role == "user"), None)
+    def words_in(self, messages: Sequence[Message]) -> str | None:
+        wanted = self.role, self.time, self.length
+        said = (each for each in messages if (each.role, each.time, len(each.text)) == wanted)
+        return next((each.text[self.start : self.end] for each in said), None)
 
 
 class Proposal(BaseModel):
@@ -47,8 +51,8 @@ class Proposal(BaseModel):
     turn: int | None = None
     quote: str
     predicate: str
-    object: str
-    op: Literal["assert", "retract", "replace", "forget"] = "assert"
+    object: str | Mention
+    op: ProposedOp = "assert"
     entity: str | Mention | None = None
     introduces: str | None = None
     until: Until | None = None
@@ -59,15 +63,6 @@ class Reply(BaseModel):
     # Why there is no answer, and a hash of the settings under which there was none.
     refusal: str | None = None
     refused_under: str | None = None
-
-
-def proposals_in(reply: str) -> tuple[Proposal, ...] | None:
-    """None unless the reply has the shape asked for. Without a schema, models put thoughts or a fence around it."""
-    answer = reply if reply.lstrip().startswith("{") else reply.rpartition("</think>")[2]
-    try:
-        return tuple(Reply.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1]).claims)
-    except ValidationError:
-        return None
 
 
 def shared_out(call: Call, proposals: Sequence[Proposal], is_allowed: Callable[[str], bool]) -> list[Reply]:
@@ -84,17 +79,17 @@ def shared_out(call: Call, proposals: Sequence[Proposal], is_allowed: Callable[[
 
 
 def grounded(proposal: Proposal, text: str, earlier: Sequence[Message] = ()) -> Proposal | None:
-    """In the user's own spelling, or None if the text does not bear it out."""
+    """In the conversation's own spelling, or None if the text and the `earlier` messages do not bear it out."""
     text = text[:MAX_MESSAGE_LENGTH]
     if not (quote := _as_written(proposal.quote, text) or _as_written(proposal.quote.rstrip(".!"), text)):
         return None
-    entity = proposal.entity
+    entity, own = proposal.entity, [message for message in earlier if message.role == "user"]
     if isinstance(entity, str):
         if entity.strip().lower() in _THE_USER:
             entity = None
-        elif not (entity := _as_written(entity, text) or next(_mentions(entity, earlier), None)):
+        elif not (entity := _as_written(entity, text) or next(_mentions(entity, own), None)):
             return None
-    if not (value := _object(proposal, quote)):
+    if not (value := _object(proposal, quote, text, earlier)):
         return None
     return Proposal(
         quote=quote,
@@ -107,17 +102,30 @@ def grounded(proposal: Proposal, text: str, earlier: Sequence[Message] = ()) -> 
     )
 
 
-def _object(proposal: Proposal, quote: str) -> str | None:
-    if proposal.predicate == NOTE and proposal.op in ("assert", "replace"):
-        return quote
-    if proposal.object == ANY_VALUE and proposal.op == "retract":
-        return None if proposal.predicate == NOTE else ANY_VALUE
-    value = _as_written(proposal.object, quote)
-    if not value or len(value) > _MAX_OBJECT_LENGTH or not any(map(str.isalnum, value)):
-        return None
-    return (
-        None if any(hidden in value or (hidden in quote and value in hidden) for hidden in MASKS) else value
-    )
+def _object(proposal: Proposal, quote: str, text: str, earlier: Sequence[Message]) -> str | Mention | None:
+    """A note that points to no earlier words has its quote as its object."""
+    wanted, is_note = proposal.object, proposal.predicate == NOTE and proposal.op != "forget"
+    if isinstance(wanted, Mention):
+        return wanted
+    if proposal.op == "forget_all":
+        return ANY_VALUE
+    if wanted == ANY_VALUE and proposal.op in ("retract", "forget") and proposal.predicate != NOTE:
+        return ANY_VALUE
+    if _is_value(value := _as_written(wanted, quote), quote):
+        return quote if is_note else value
+    if _is_value(value := _as_written(wanted, text[: text.index(quote)]), text):
+        return value
+    for mention in _mentions(wanted, earlier):
+        if _is_value(mention.words_in(earlier), " ".join(message.text for message in earlier)):
+            return mention
+    return quote if is_note else None
+
+
+def _is_value(words: str | None, source: str) -> bool:
+    """A mask, or a part of one, is none."""
+    if not words or len(words) > _MAX_OBJECT_LENGTH or not any(map(str.isalnum, words)):
+        return False
+    return not any(hidden in words or (hidden in source and words in hidden) for hidden in MASKS)
 
 
 def _until(until: Until | None, quote: str) -> Until | None:
@@ -129,13 +137,19 @@ def _until(until: Until | None, quote: str) -> Until | None:
         return None
 
 
-def _mentions(name: str, earlier: Sequence[Message]) -> Iterator[Mention]:
+def _mentions(words: str, earlier: Sequence[Message]) -> Iterator[Mention]:
+    """In the user's own messages, the latest first, and in a question that the assistant has just asked."""
     for message in reversed(earlier):
-        if message.role == "user" and (found := _search(name, message.text)):
+        is_open = message.role == "user" or (message is earlier[-1] and is_question(message))
+        if is_open and (found := _search(words, message.text)):
             mention = Mention(
-                time=message.time, length=len(message.text), start=found.start(), end=found.end()
+                time=message.time,
+                length=len(message.text),
+                start=found.start(),
+                end=found.end(),
+                role=message.role,
             )
-            if mention.name_in(earlier) == found[0]:
+            if mention.words_in(earlier) == found[0]:
                 yield mention
 
 
