@@ -68,6 +68,7 @@ TABLES = {
         "subject", may_name=("reason",), permitted_by="permitted_rejects", is_ledger=True
     ),
     "files": Table("nobody", may_name=("path",), is_ledger=True),
+    "edited_rows": Table("nobody", is_ledger=True),
     "reads": Table("nobody", is_ledger=True),
     "settings": Table("nobody"),
     "rules": Table("nobody"),
