@@ -10,7 +10,7 @@ from factfold.config.source import Source
 from factfold.config.text import Mask
 from factfold.ingest.readers.memories import as_statements, export_format
 from factfold.ingest.readers.records import records, texts_of
-from tests.analysis.propose.test_samples import EXPORTS, proposed
+from tests.analysis.propose.test_samples import proposed
 from tests.residue import places_of
 
 IMPORTED = "2027-01-01T00:00:00+00:00"
@@ -72,14 +72,25 @@ def test_mem0s_update_expiry_and_graph():
     assert "4111" not in found[0]["object"]
 
 
+def test_what_mem0_attributes_to_the_assistant_is_left_out():
+    memory = {"id": "1", "user_id": "al", "created_at": "2026-01-01", "memory": "Advised a rest"}
+    speakers = (
+        {"attributed_to": "assistant"},
+        {"role": "assistant"},
+        {"attributed_to": "user", "memory": "Runs"},
+    )
+    found = statements({"results": [memory | speaker for speaker in speakers]})
+    assert {each["object"] for each in found} == {"Runs"}
+
+
 def test_a_servers_memory_is_no_export():
     assert export_format([{"id": 1, "created_at": "2026-01-01", "user_id": "a", "memory": "512 MB"}]) is None
 
 
-def test_exports_keep_their_dates_arrive_fresh_and_can_be_forgotten(project):
+def test_exports_keep_their_dates_arrive_fresh_and_can_be_forgotten(project, public_data):
     sources = {}
     for name in "mem0_export.json", "zep_edges.json":
-        proposal = proposed(shutil.copy(EXPORTS / name, project.folder))
+        proposal = proposed(shutil.copy(public_data / "exports" / name, project.folder))
         assert proposal.imported_at and not proposal.open_settings
         sources[proposal.format] = {
             "path": f"{proposal.format}*",
@@ -97,7 +108,7 @@ def test_exports_keep_their_dates_arrive_fresh_and_can_be_forgotten(project):
         row["object"]: (row["valid_from"].month, row["valid_to"] and row["valid_to"].month) for row in history
     } == {"Paris": (10, 11), "Lisbon": (11, None), "Acme": (10, 11)}
 
-    lisbon = json.loads((EXPORTS / "zep_edges.json").read_text())[1]
+    lisbon = json.loads((public_data / "exports/zep_edges.json").read_text())[1]
     project.write("zep_later.json", [lisbon | {"invalid_at": "2027-01-01T00:00:00Z"}])
     project.run(as_of="2030-01-01")
     assert set(project.facts("predicate")) == {("note",)}

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
@@ -16,7 +15,6 @@ from factfold.ingest.tables.finding import find_logs
 from factfold.pipeline import run
 from factfold.store.table import VersionedTable
 
-EXPORTS = Path(__file__).parents[2] / "ingest" / "exports"
 REPORTS = [f"I live in Lisbon. Send report {number}." for number in (1, 2, 3, 4)]
 CSV = ("tool.export.format", "csv")
 # The format, how each of the user's messages begins, and one value that votes.
@@ -79,7 +77,7 @@ def proposed(path):
 def published(public_data, tmp_path_factory):
     sources = {}
     for name in SAMPLES:
-        path = EXPORTS / name if (EXPORTS / name).exists() else public_data / "formats" / name
+        (path,) = [*public_data.glob(f"exports/{name}"), *public_data.glob(f"formats/{name}")]
         source = YAML(typ="base").load(document(proposal := proposed(path), [str(path)]))["sources"]["logs"]
         # What `init` asks its user to fill in.
         answers = {"subject": "me", "time": "2026-01-01"}
@@ -115,10 +113,10 @@ def test_a_sample_gives_the_users_messages_and_the_calls(name, published):
     assert vote is None or vote in [(row["predicate"], row["object"]) for row in rows["facts", name]]
 
 
-def test_amplitudes_counter_is_no_id():
-    assert proposed(EXPORTS / "amplitude" / "first.json").fields["id"] == ["uuid"]
+def test_amplitudes_counter_is_no_id(public_data):
+    assert proposed(public_data / "exports/amplitude/first.json").fields["id"] == ["uuid"]
 
 
 def test_logs_with_nothing_to_learn_say_why(public_data):
-    assert "commands' output" in proposed(EXPORTS / "claude_code_command_output.jsonl").warning
+    assert "commands' output" in proposed(public_data / "exports/claude_code_command_output.jsonl").warning
     assert "content capture" in proposed(public_data / "formats" / "otlp_trace_envelope.json").warning

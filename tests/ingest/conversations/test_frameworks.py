@@ -29,7 +29,7 @@ def read(*records, counts=None):
     for result in results:
         if isinstance(result, Transcript):
             assert mapping.subject.read(result.record) == "ana"
-            for item in result.items:
+            for item in (item for item in result.items if item.kind != "result"):
                 value = (item.text, decoded(item.arguments)) if item.kind == "call" else item.text.strip()
                 found[item.kind] = [*(v for v in found.get(item.kind, []) if v != value), value]
         elif result.problem:

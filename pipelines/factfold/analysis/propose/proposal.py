@@ -13,8 +13,8 @@ from factfold.analysis.propose.sample import Column, Sample, columns
 from factfold.common.times import parse_instant
 from factfold.config.source import Fields, Format, Source
 from factfold.errors import ConfigError, FactfoldError
+from factfold.ingest.conversations.agent_logs import is_personal_log
 from factfold.ingest.conversations.detect import detect_format
-from factfold.ingest.conversations.envelopes import is_claude_code
 from factfold.ingest.missing_fields import nearest_fields
 from factfold.ingest.readers.memories import export_format, names_users
 
@@ -153,7 +153,7 @@ def _guess_roles(
         if path and role not in settled and path not in taken:
             proposal.fields[role] = [path]
             settled.add(role)
-    if "subject" not in settled and (proposal.format == "chatgpt" or any(map(is_claude_code, records))):
+    if "subject" not in settled and (proposal.format == "chatgpt" or is_personal_log(records)):
         # These are one person's own files.
         proposal.constants["subject"] = "me"
     elif "subject" not in settled:

@@ -1,18 +1,15 @@
-"""Tool calls, as each API writes them."""
+"""Reads tool calls, as each API writes them."""
 
 from typing import Any
 
+from factfold.ingest.conversations.results import RESULT_PARTS, own_outcome
 from factfold.ingest.conversations.transcript import Item
 from factfold.ingest.conversations.values import as_list, as_object, as_text, first_of
 
 CALL_PARTS = {
-    *("function", "function_call", "custom_tool_call", "mcp_call"),
+    *("function", "function_call", "custom_tool_call", "mcp_call", "mcp_approval_request"),
     *("tool_use", "server_tool_use", "mcp_tool_use"),
-    *("tool_call", "tool-call", "dynamic-tool"),
-}
-RESULT_PARTS = {
-    *("function_call_output", "custom_tool_call_output"),
-    *("tool_result", "tool-result", "tool_call_response"),
+    *("tool_call", "tool-call", "toolCall", "dynamic-tool"),
 }
 CALL_KEYS = {"tool_calls", "toolCalls", "toolInvocations", "function_call", "additional_kwargs"}
 
@@ -22,11 +19,14 @@ def read_call(call: dict[str, Any]) -> list[Item]:
     name = first_of(inner, "name", "toolName")
     # A tool's definition has `parameters` or a schema, and none of these.
     arguments = first_of(inner, "arguments", "args", "input")
-    if not isinstance(name, str) or arguments is None:
+    outcome = own_outcome(call)
+    if not isinstance(name, str) or (arguments is None and inner.get("arguments") != "" and not outcome):
         return []
-    return [
-        Item("call", name, arguments, as_text(first_of(call, "call_id", "toolCallId", "toolUseId", "id")))
-    ]
+    if approved := as_text(call.get("approval_request_id")):
+        # The request for approval was the call.
+        return [Item("result", name, call_id=approved, outcome=outcome)] if outcome else []
+    call_id = as_text(first_of(call, "call_id", "callId", "tool_call_id", "toolCallId", "toolUseId", "id"))
+    return [Item("call", name, arguments, call_id, outcome=outcome)]
 
 
 def read_calls(calls: Any) -> list[Item]:
@@ -34,7 +34,7 @@ def read_calls(calls: Any) -> list[Item]:
 
 
 def call_in(part: dict[str, Any], kind: str | None) -> dict[str, Any] | None:
-    """The call that a part of a message is, or holds."""
+    """Gives the call that a part of a message is or holds, if any."""
     if kind in CALL_PARTS:
         return part
     if "toolCallId" in part and kind not in RESULT_PARTS:
@@ -44,7 +44,7 @@ def call_in(part: dict[str, Any], kind: str | None) -> dict[str, Any] | None:
 
 
 def listed_calls(message: dict[str, Any]) -> list[Item]:
-    """The calls that stand beside a message's content."""
+    """Gives the calls that stand beside a message's content."""
     if calls := first_of(message, "tool_calls", "toolCalls", "toolInvocations"):
         return read_calls(calls)
     if call := message.get("function_call"):

@@ -1,5 +1,6 @@
 """`format: chat`: a record holds a list of messages, or is one message."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
@@ -7,7 +8,8 @@ from typing import Any
 
 from factfold.config.source import Source
 from factfold.errors import UnreadableFileError
-from factfold.ingest.conversations.envelopes import unwrapped
+from factfold.ingest.conversations.agent_logs import is_header, is_letta, session_of
+from factfold.ingest.conversations.envelopes import WRAPPING_KEYS, unwrapped
 from factfold.ingest.conversations.mapping import Mapping, Usual
 from factfold.ingest.conversations.messages import (
     instructions_in,
@@ -27,7 +29,7 @@ from factfold.ingest.conversations.transcript import (
     Unused,
     has_speech,
 )
-from factfold.ingest.conversations.values import as_object, decoded, value_at
+from factfold.ingest.conversations.values import as_object, as_text, decoded, value_at
 
 USUAL = Usual(
     subject=(
@@ -35,46 +37,93 @@ USUAL = Usual(
         *("request.user", "request.metadata.user_id", "request.body.user", "request.body.metadata.user_id"),
         *("requestMetadata.user_id", "requestMetadata.userId", "input.inputBodyJson.metadata.user_id"),
         "account.uuid",
+        *("safety_identifier", "request.safety_identifier"),
+        *("request.body.safety_identifier", "response.safety_identifier"),
     ),
     episode=(
         *("episode", "conversation_id", "conversationId", "thread_id", "session_id", "sessionId", "session"),
         *("metadata.conversation_id", "metadata.thread_id", "metadata.session_id"),
         *("requestMetadata.conversation_id", "requestMetadata.session_id", "requestMetadata.sessionId"),
+        *("request.conversation.id", "request.conversation", "response.conversation.id"),
+        *("request.body.conversation.id", "request.body.conversation"),
     ),
     tenant=("tenant",),
-    time=("time", "timestamp", "created_at", "createdAt", "created"),
+    time=("time", "timestamp", "created_at", "createdAt", "created", "date"),
     id=("id", "uuid", "message_id"),
 )
 # How Claude Code marks a turn that the user did not type.
 _NOT_TYPED = {"isMeta", "isSidechain", "isCompactSummary"}
+_ID = re.compile(r"[\w.:-]{1,200}")
 
 
-def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Transcript | Unused]:
-    is_usual = not (
-        source.fields.messages or source.fields.role or source.fields.content or source.constants.role
-    )
+class _ChatFile:
+    """Reads one file's records in order, since a header speaks for the lines after it."""
 
-    def read(line: Line, record: Any) -> Transcript:
+    def __init__(self, source: Source, mapping: Mapping) -> None:
+        self._source, self._mapping = source, mapping
+        fields = source.fields
+        self._is_usual = not (fields.messages or fields.role or fields.content or source.constants.role)
+        self._is_first = True
+        self._session_fields: dict[str, Any] = {}
+        self.session: str | None = None
+
+    def read(self, line: Line, record: Any) -> Transcript:
         record = record if isinstance(record, dict) else {"messages": record}
         respelled, is_bare = _shape(tuple(record))
         for key, usual in respelled:
             record.setdefault(usual, record[key])
-        if is_bare and is_usual and (items := read_plain(record)) is not None:
-            return Transcript(line, items, record, mapping.time.read(record), None, True)
-        record = unwrapped(record) if is_usual else record
+        is_first, self._is_first = self._is_first, False
+        if is_bare and self._is_usual and not self.session and (items := read_plain(record)) is not None:
+            return Transcript(line, items, record, self._mapping.time.read(record), None, True)
+        if is_header(record):
+            self._open_session(record)
+        transcript = self._transcript(line, self._session_fields | record if self._session_fields else record)
+        is_message = transcript.items or transcript.is_single or _has_list(self._source, record)
+        if is_first and not (is_message or self.session or self._mapping.subject.keys & record.keys()):
+            # A first line that names a session, and no one in it, is a header too.
+            self.session = self._mapping.episode.read(record)
+        return transcript
+
+    def _open_session(self, header: dict[str, Any]) -> None:
+        name, fields = session_of(header)
+        # A fork repeats its parent's header after its own.
+        if name is None or name != self._session_fields.get("forked_from_id"):
+            self.session = self._mapping.episode.read(header) or name
+            times = self._mapping.time.keys
+            self._session_fields = {key: value for key, value in fields.items() if key not in times}
+
+    def _transcript(self, line: Line, record: dict[str, Any]) -> Transcript:
+        source, mapping = self._source, self._mapping
+        is_rollout = record.get("type") == "response_item"
+        record = unwrapped(record) if self._is_usual else record
         message = None if source.fields.messages else _single_message(source, record)
         if message is None:
             items = _read_list(source, mapping, record)
         else:
             items = read_messages(message)
             if any(map(record.get, _NOT_TYPED)):
-                items = [item for item in items if item.kind in ("call", "memory")]
+                items = [item for item in items if item.kind not in ("user", "assistant", "unknown")]
         if UNKNOWN in items and not any(item.kind == "user" for item in items):
             raise BadRecordError("a message's role is not user, assistant, system, developer or tool")
-        return Transcript(line, items, record, mapping.time.read(record), is_single=message is not None)
+        time, name = mapping.time.read(record), _conversation_name(record) or self.session
+        transcript = Transcript(line, items, record, time, name, is_single=message is not None)
+        if is_rollout:
+            # Codex gives few items an id, and writes several in one millisecond.
+            transcript.id, transcript.first_place = time, line[0]
+        return transcript
 
+
+def _conversation_name(record: dict[str, Any]) -> str | None:
+    """Gives the Responses API's `conversation`, or Letta's run. Other logs use these keys for other things."""
+    name = record.get("run_id") if is_letta(record) else record.get("conversation")
+    name = as_text(name.get("id") if isinstance(name, dict) else name if isinstance(name, str) else None)
+    return name if name and _ID.fullmatch(name) else None
+
+
+def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Transcript | Unused]:
+    file = _ChatFile(source, mapping)
     is_chat = is_other = False
-    for result in read_each(records, read):
+    for result in read_each(records, file.read):
         if isinstance(result, Unused):
             yield result
         elif result.items or result.is_single or _has_list(source, result.record):
@@ -82,7 +131,9 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
             yield result
         else:
             is_other = True
-            yield result if mapping.record_values(result.record) else Unused(result.line)
+            # A session that has just begun has no message yet.
+            is_chat = is_chat or is_header(result.record)
+            yield result if mapping.is_evidence(result.record) else Unused(result.line)
     if is_other and not is_chat:
         raise UnreadableFileError(
             "no record has a list of messages, or a role and content. Name the list in `fields.messages`, "
@@ -96,7 +147,7 @@ def _shape(keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], bool]:
     usual = {name.lower(): name for name in ("messages", "role", "content", *chain(*USUAL))}
     pairs = ((key, usual.get(key.strip().lower(), key)) for key in keys)
     respelled = [(key, name) for key, name in pairs if key != name]
-    return respelled, "messages" not in keys and _NOT_TYPED.isdisjoint(keys)
+    return respelled, {"messages", "conversation", *_NOT_TYPED, *WRAPPING_KEYS}.isdisjoint(keys)
 
 
 def _has_list(source: Source, record: dict[str, Any]) -> bool:
@@ -121,7 +172,7 @@ def _single_message(source: Source, record: dict[str, Any]) -> dict[str, Any] | 
             return record
         if isinstance(text := record.get("text") or record.get("message"), str):
             return {**record, "content": text}
-        if any(key in record for key in ("tool_calls", "function_call", "kwargs", "data")):
+        if any(key in record for key in ("tool_calls", "function_call", "audio", "kwargs", "data")):
             return record
     if is_bare_part(record):
         return record
@@ -147,7 +198,7 @@ def _read_list(source: Source, mapping: Mapping, record: dict[str, Any]) -> list
 
 
 def _is_message(value: Any) -> bool:
-    return not isinstance(value, dict) or bool(role_of(value)) or is_bare_part(value)
+    return not isinstance(value, dict) or bool(role_of(value)) or is_bare_part(value) or is_letta(value)
 
 
 def _read_listed(source: Source, mapping: Mapping, messages: Any, speaker: str) -> list[Item]:

@@ -9,6 +9,7 @@ from factfold.ingest.conversations.mapping import Mapping, Usual
 from factfold.ingest.conversations.memory import memory_in
 from factfold.ingest.conversations.messages import read_text
 from factfold.ingest.conversations.records import Records, read_each
+from factfold.ingest.conversations.results import outcome_of
 from factfold.ingest.conversations.transcript import BadRecordError, Item, Line, Transcript, Unused
 from factfold.ingest.conversations.values import as_list, as_object, as_text
 
@@ -69,4 +70,8 @@ def _read_message(message: dict[str, Any]) -> list[Item]:
     )
     if is_shown and role in ("user", "assistant"):
         return read_text(text, role)
+    if role == "tool":
+        name = as_text(as_object(message.get("author")).get("name")) or ""
+        is_error = True if content.get("content_type") == "system_error" else None
+        return [*memory_in(content), Item("result", name, outcome=outcome_of(text, is_error))]
     return [] if role == "assistant" else memory_in(content)

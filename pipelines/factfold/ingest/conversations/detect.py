@@ -3,7 +3,8 @@
 from typing import Any
 
 from factfold.config.source import Format
-from factfold.ingest.conversations.envelopes import is_bedrock, is_claude_code, unwrapped
+from factfold.ingest.conversations.agent_logs import is_personal_log
+from factfold.ingest.conversations.envelopes import is_bedrock, unwrapped
 from factfold.ingest.conversations.langfuse import LANGFUSE
 from factfold.ingest.conversations.langsmith import LANGSMITH
 from factfold.ingest.conversations.messages import read_messages
@@ -23,7 +24,7 @@ def detect_format(records: list[dict[str, Any]]) -> Format | None:
         return "otlp"
     if any(_is_langfuse(raw) for record in records for _, raw in LANGFUSE.split(record)):
         return "langfuse"
-    if any(is_bedrock(record) or is_claude_code(record) for record in records):
+    if any(map(is_bedrock, records)) or is_personal_log(records):
         return "chat"
     # A few events may quote a message. An agent's log has speech in many records, beside its tool calls.
     spoken = sum(any(item.kind in ("user", "assistant") for item in _items(record)) for record in records)

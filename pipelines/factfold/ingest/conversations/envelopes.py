@@ -2,25 +2,31 @@
 
 from typing import Any
 
+from factfold.ingest.conversations.agent_logs import codex_item, is_letta, letta_message, queued_prompt
 from factfold.ingest.conversations.transcript import BadRecordError
 from factfold.ingest.conversations.values import as_object, as_text, objects_in
 
+# A record that has none of these keys is in no wrapping.
+WRAPPING_KEYS = {"chat_messages", "schemaType", "payload", "attachment", "message_type"}
+
 
 def unwrapped(record: dict[str, Any]) -> dict[str, Any]:
-    """The record, with its messages where a chat has them."""
+    """Gives the record with its messages where a chat has them."""
     if "chat_messages" in record and "messages" not in record:
         return record | {"messages": _claude_messages(record)}
     if is_bedrock(record):
         return _bedrock_invocation(record)
+    if record.get("type") == "response_item":
+        return codex_item(record)
+    if record.get("type") == "attachment":
+        return queued_prompt(record)
+    if is_letta(record) and not record.get("role"):
+        return letta_message(record)
     return record
 
 
 def is_bedrock(record: dict[str, Any]) -> bool:
     return record.get("schemaType") == "ModelInvocationLog"
-
-
-def is_claude_code(record: dict[str, Any]) -> bool:
-    return record.keys() >= {"sessionId", "uuid", "type"} and "role" in as_object(record.get("message"))
 
 
 def branch_to(leaf: str | None, parents: dict[str, str | None]) -> list[str]:

@@ -61,7 +61,9 @@ def _read_span(raw: dict[str, Any]) -> Span:
     span.inputs += memory_among([metadata, first_of(raw, "model_parameters", "modelParameters")])
     span.read(raw.get("input"), raw.get("output"))
     if span.kind == "tool":
-        span.read_call(tool_name or span.name, raw.get("input"), call_id)
+        error = first_of(raw, "status_message", "statusMessage")
+        outcome = span.outcome(first_of(raw, "output"), is_failed=raw.get("level") == "ERROR", error=error)
+        span.read_call(tool_name or span.name, raw.get("input"), call_id, outcome)
     elif span.kind == "model":
         span.outputs = with_calls(span.outputs, read_calls(_named_calls(raw)))
     return span

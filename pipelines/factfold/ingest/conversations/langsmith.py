@@ -46,7 +46,9 @@ def _read_span(run: dict[str, Any]) -> Span:
     if span.kind == "tool":
         # LangChain may log all the arguments as one text, under `input`.
         is_packed = inputs.keys() == {"input"} and str(inputs["input"]).startswith("{")
-        span.read_call(run.get("name"), inputs["input"] if is_packed else inputs)
+        is_failed = bool(run.get("error")) or run.get("status") == "error"
+        outcome = span.outcome(run.get("outputs") or None, is_failed=is_failed, error=run.get("error"))
+        span.read_call(run.get("name"), inputs["input"] if is_packed else inputs, None, outcome)
     return span
 
 

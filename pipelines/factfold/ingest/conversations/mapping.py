@@ -1,10 +1,11 @@
 """Reads who, when and which from a record: `fields` first, then `constants`, then the format's own."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from factfold.config.source import Fields, Source
+from factfold.ingest.conversations.call_fields import CALL_PATHS
 from factfold.ingest.conversations.transcript import BadRecordError
 from factfold.ingest.conversations.values import as_text, value_at
 from factfold.ingest.roles import ID_ROLES
@@ -18,6 +19,7 @@ class Usual(NamedTuple):
     tenant: tuple[str, ...] = ()
     time: tuple[str, ...] = ()
     id: tuple[str, ...] = ()
+    alias: tuple[str, ...] = ()
 
 
 class Field:
@@ -26,7 +28,7 @@ class Field:
     def __init__(self, source: Source, name: str, usual: Usual) -> None:
         mapped = getattr(source.fields, name) or ()
         self._mapped: tuple[str, ...] = (mapped,) if isinstance(mapped, str) else mapped
-        self._constant: str | None = getattr(source.constants, name)
+        self._constant: str | None = getattr(source.constants, name, None)
         self._name = name
         self._nulls = frozenset(source.null_values + source.placeholder_ids * (name in ID_ROLES))
         self.is_mapped = bool(self._mapped)
@@ -72,18 +74,29 @@ def _joined(parts: list[str | None]) -> str:
 class Mapping:
     """The fields of one source, and the paths that its rules read."""
 
-    def __init__(self, source: Source, usual: Usual, rule_paths: Iterable[str]) -> None:
+    def __init__(self, source: Source, usual: Usual, rule_paths: Collection[str]) -> None:
         self.subject = Field(source, "subject", usual)
+        self.alias = Field(source, "alias", usual)
         self.episode = Field(source, "episode", usual)
         # As for events: sources that map their fields alike must put a person in the same tenant.
         self.tenant = Field(source, "tenant", usual if source.fields == Fields() else Usual())
         self.time = Field(source, "time", usual)
         self.id = Field(source, "id", usual)
         self.tool_paths = tuple(path for path in rule_paths if path.startswith("tool."))
-        self.record_paths = tuple(path for path in rule_paths if not path.startswith("tool."))
-        self._fields = (self.subject, self.episode, self.tenant, self.time)
+        self.call_paths = CALL_PATHS.intersection(rule_paths)
+        self.record_paths = tuple(
+            path for path in rule_paths if not (path.startswith("tool.") or path in CALL_PATHS)
+        )
+        self._fields = (self.subject, self.alias, self.episode, self.tenant, self.time)
         self._paths = (*(path for field in self._fields for path in field.paths), *self.record_paths)
         self._nulls = frozenset(source.null_values) | {""}
+
+    def person(self, record: dict[str, Any]) -> str | None:
+        return self.subject.read(record) or self.alias.read(record)
+
+    def is_evidence(self, record: dict[str, Any]) -> bool:
+        """Tells whether a record with no message is worth a row: a rule reads it, or it claims an alias."""
+        return bool(self.record_values(record) or (self.alias.read(record) and self.subject.read(record)))
 
     def record_values(self, record: dict[str, Any]) -> dict[str, Any]:
         return self._present((path, value_at(record, path)) for path in self.record_paths)

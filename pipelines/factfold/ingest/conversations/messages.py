@@ -3,38 +3,55 @@
 Traces wrap the same shapes, so every format reads its messages here.
 """
 
+import re
 from typing import Any
 
 from factfold.common.names import MEMORY_TAG
-from factfold.ingest.conversations.added_text import without_added_text
+from factfold.ingest.conversations.added_text import typed_words, unescaped, visible_answer
+from factfold.ingest.conversations.agent_logs import is_letta, letta_message
 from factfold.ingest.conversations.calls import (
     CALL_KEYS,
     CALL_PARTS,
-    RESULT_PARTS,
     call_in,
     listed_calls,
     read_call,
     with_calls,
 )
 from factfold.ingest.conversations.memory import memory_among, memory_in, without_memory
+from factfold.ingest.conversations.results import RESULT_PARTS, read_result, results_in
 from factfold.ingest.conversations.transcript import UNKNOWN, Item, has_speech
-from factfold.ingest.conversations.values import as_list, as_object, as_text, decoded, first_of, value_at
+from factfold.ingest.conversations.values import (
+    as_list,
+    as_object,
+    as_text,
+    decoded,
+    decoded_messages,
+    first_of,
+    objects_in,
+    value_at,
+)
 
 # `context` is whatever else the model is shown. Only the memory in it matters.
 _SPEAKERS = {
     **dict.fromkeys(("user", "human", "customer"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "bot", "agent"), "assistant"),
-    **dict.fromkeys(("system", "developer", "tool", "function"), "context"),
+    **dict.fromkeys(("tool", "function", "toolresult"), "tool"),
+    **dict.fromkeys(("system", "developer"), "context"),
+    # OpenClaw's roles for what it adds.
+    **dict.fromkeys(("compactionsummary", "branchsummary", "bashexecution", "custom"), "context"),
 }
 _TEXT_PARTS = {None, "text", "input_text", "output_text"}
-_KNOWN_PARTS = (_TEXT_PARTS - {None}) | CALL_PARTS | RESULT_PARTS | {"image", "image_url", "thinking"}
+_AUDIO_PARTS = {"audio", "input_audio", "output_audio"}
+_KNOWN_PARTS = {*_TEXT_PARTS, *_AUDIO_PARTS, *CALL_PARTS, *RESULT_PARTS, "image", "image_url", "thinking"} - {
+    None
+}
 # Bedrock and Gemini give a part no type: its one key tells.
 _KEYED_PARTS = {
     *("text", "image", "document", "toolUse", "toolResult", "guardContent", "cachePoint"),
     *("inlineData", "inline_data", "functionCall", "function_call", "functionResponse", "function_response"),
 }
 
-_NOT_PLAIN = {*CALL_KEYS, "tool_call_id"}
+_NOT_PLAIN = {*CALL_KEYS, "tool_call_id", "audio"}
 # Where requests and responses keep their messages, in the order of the conversation.
 _REQUEST_KEYS = (
     "messages",
@@ -61,6 +78,9 @@ _RESPONSE_KEYS = (
 _BARE_TEXT_KEYS = ("input", "response", "output")
 _MESSAGE_KEYS = {"messages", "contents", *_RESPONSE_KEYS}
 
+_LISTED_PARTS = re.compile(
+    r'\[\s*\{\s*"(?:type":\s*"(?:text|input_|output_|image|tool)|tool_use_id"|toolResult"|function_?[rR]esponse")'
+)
 _REDACTED = "__REDACTED__"
 
 
@@ -69,12 +89,14 @@ def read_messages(value: Any, speaker: str | None = None) -> list[Item]:
 
     Text and parts that name no role are `speaker`'s, or nobody's.
     """
-    inner = value if isinstance(value, dict) else decoded(value)
+    inner = value if isinstance(value, dict) else decoded_messages(value)
     if isinstance(inner, dict):
         if (plain := read_plain(inner)) is not None:
             return plain
         if role := role_of(inner):
             return _with_speaker(_read_message(inner, role), inner)
+        if is_letta(inner):
+            return read_messages(letta_message(inner))
         if _type_of(inner) in _KNOWN_PARTS or "toolCallId" in inner:
             return _read_content([inner], speaker or "context")
         return instructions_in(inner) + read_wrapper(inner, is_request=speaker == "user")
@@ -93,7 +115,7 @@ def read_plain(message: dict[str, Any]) -> list[Item] | None:
     if type(role) is not str or type(content) is not str or role not in _SPEAKERS or content[:1] == "[":
         return None
     speaker = _SPEAKERS[role]
-    if speaker == "user" and "name" in message:
+    if speaker == "tool" or (speaker == "user" and "name" in message):
         return None
     return read_text(content, speaker) if speaker == "context" or _NOT_PLAIN.isdisjoint(message) else None
 
@@ -104,7 +126,7 @@ def _with_speaker(items: list[Item], message: dict[str, Any]) -> list[Item]:
 
 
 def role_of(message: dict[str, Any]) -> str | None:
-    """`user`, `assistant`, `context` or `unknown`; None for what is not a message."""
+    """Gives `user`, `assistant`, `tool`, `context` or `unknown`, and None for what is not a message."""
     role = message.get("role")
     if isinstance(role, str) and role:
         return _SPEAKERS.get(role) or _SPEAKERS.get(role.strip().lower(), "unknown")
@@ -207,16 +229,31 @@ def _read_message(message: dict[str, Any], role: str) -> list[Item]:
         content = first_of(message, "content", "parts", "contents")
     if role == "context":
         return memory_in(content)
+    if role == "tool" or (role == "user" and message.get("tool_call_id")):
+        return memory_in(content) + _read_results(message, content)
     if role == "user":
-        return memory_in(content) if message.get("tool_call_id") else _read_content(content, role)
-    items = _read_content(content, role)
+        is_summary = value_at(message, "additional_kwargs.lc_source") == "summarization"
+        return memory_in(content) if is_summary else _read_content(content, role)
+    items = _read_content(content or value_at(message, "audio.transcript"), role)
     return items if CALL_KEYS.isdisjoint(message) else with_calls(items, listed_calls(message))
+
+
+def _read_results(message: dict[str, Any], content: Any) -> list[Item]:
+    """A tool's message is one result, unless its parts are results."""
+    is_listed = isinstance(content, list) or (isinstance(content, str) and _LISTED_PARTS.match(content))
+    parts = objects_in(content) if is_listed else []
+    listed = [result for part in parts for result in results_in(part, _type_of(part))]
+    is_approval = any("approv" in (_type_of(part) or "") for part in parts)
+    return listed if listed or is_approval else [read_result(message)]
 
 
 def _read_content(content: Any, role: str) -> list[Item]:
     if isinstance(content, str):
-        # Tables and span attributes hold a list of parts as JSON text.
-        if content[:1] != "[" or not _are_parts(parts := as_list(content)):
+        # Tables and span attributes hold a list of parts as JSON text, which may have been cut.
+        parts = as_list(content) if content[:1] == "[" else []
+        if not parts and _LISTED_PARTS.match(content):
+            parts = as_list(decoded_messages(content))
+        elif not _are_parts(parts):
             return read_text(content, role)
     elif isinstance(content, list):
         parts = content
@@ -238,8 +275,11 @@ def _read_content(content: Any, role: str) -> list[Item]:
             calls += read_call(call)
         elif kind in _TEXT_PARTS and isinstance(text := _text_of(part), str):
             texts += [] if part.get("thought") else [text]
-        elif role != "assistant":
-            others += memory_in(part)
+        elif kind in _AUDIO_PARTS:
+            texts += filter(None, [as_text(part.get("transcript") or value_at(part, f"{kind}.transcript"))])
+        else:
+            calls += results_in(part, kind)
+            others += [] if role == "assistant" else memory_in(part)
     return others + read_text("\n".join(texts), role) + calls
 
 
@@ -249,13 +289,20 @@ def _text_of(part: dict[str, Any]) -> Any:
     return text.get("value") if isinstance(text, dict) else text
 
 
-def read_text(text: str, role: str) -> list[Item]:
-    """Text that is known to be no JSON, as the words of `role`."""
+def read_text(text: str, role: str, *, may_be_escaped: bool = True) -> list[Item]:
+    """Reads text that is known to be no JSON, as the words of `role`."""
     items = []
     if MEMORY_TAG in text:
         items = [] if role == "assistant" else memory_in(text)
         text = without_memory(text)
-    text = without_added_text(text).strip()
-    if text and text != _REDACTED and role in ("user", "assistant"):
+    if role == "user":
+        text = typed_words(text)
+        if "&" in text and may_be_escaped:
+            return items + read_text(unescaped(text), role, may_be_escaped=False)
+    elif role == "assistant":
+        text = visible_answer(text)
+    else:
+        return items
+    if text and text != _REDACTED:
         items.append(Item("user" if role == "user" else "assistant", text))
     return items

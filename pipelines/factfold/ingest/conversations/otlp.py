@@ -106,8 +106,33 @@ def _read_span(raw: dict[str, Any]) -> Span:
         (str(first_of(event, "name", "event_name")), _attributes(event.get("attributes")))
         for event in objects_in(first_of(raw, "events", "span_events"))
     ]
-    read_content(span, attributes, events)
+    read_content(span, attributes, events, _error(raw, attributes, events) if span.kind == "tool" else None)
     return span
+
+
+def _error(
+    raw: dict[str, Any], attributes: dict[str, Any], events: list[tuple[str, dict[str, Any]]]
+) -> str | None:
+    """Gives the message of a failed span, which may be empty, and None for any other span."""
+    status = as_object(raw.get("status"))
+    code = (
+        first_of(status, "code", "status_code")
+        or first_of(raw, "status_code", "statusCode", "status.code", "status")
+        or attributes.get("otel.status_code")
+    )
+    # Jaeger's tag `error` is true, and Zipkin's is the message.
+    tag = attributes.get("error") if "tags" in raw else None
+    tag = None if tag in (False, "false") else tag
+    if not (str(code).upper().endswith(("2", "ERROR")) or tag is not None or attributes.get("error.type")):
+        return None
+    messages = [
+        first_of(status, "message", "description"),
+        first_of(raw, "status_message", "statusMessage", "status.message"),
+        attributes.get("otel.status_description"),
+        *(event.get("exception.message") for name, event in events if name == "exception"),
+        None if tag == "true" else tag,
+    ]
+    return next((message for message in messages if message and isinstance(message, str)), "")
 
 
 def _attributes(value: Any) -> dict[str, Any]:

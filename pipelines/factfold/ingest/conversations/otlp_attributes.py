@@ -40,6 +40,7 @@ _ARGUMENTS = (
     "tool_arguments",
     *_GIVEN,
 )
+_RESULTS = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", *_RETURNED)
 _MODEL_PREFIXES = ("gen_ai.", "llm.", "ai.")
 # OpenInference puts each element of a list under one more key.
 _WRAPPERS = {"message", "message_content", "tool_call"}
@@ -63,7 +64,10 @@ def tool_identity(attributes: dict[str, Any]) -> tuple[Any, str | None]:
     return name, as_text(first_of(attributes, "gen_ai.tool.call.id", "ai.toolCall.id"))
 
 
-def read_content(span: Span, attributes: dict[str, Any], events: list[tuple[str, dict[str, Any]]]) -> None:
+def read_content(
+    span: Span, attributes: dict[str, Any], events: list[tuple[str, dict[str, Any]]], error: str | None
+) -> None:
+    """Fills in the span's messages, or its call. `error` is None unless the span failed."""
     for event_name, event in events:
         if event_name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
             attributes = event | attributes
@@ -81,7 +85,10 @@ def read_content(span: Span, attributes: dict[str, Any], events: list[tuple[str,
         call_id = call_id or as_text(_first(attributes, ("gen_ai.tool.call.id", "tool.id")))
         # Strands gives the arguments in an event.
         arguments = _first(attributes, _ARGUMENTS) or value_at(told, "0.content")
-        span.read_call(name, arguments, call_id)
+        returned = _first(attributes, _RESULTS)
+        error = error or (None if error is None else as_text(returned or attributes.get("error.type")) or "")
+        outcome = span.outcome(returned, is_failed=error is not None, error=decoded(error))
+        span.read_call(name, arguments, call_id, outcome)
         return
     given = _messages(attributes, _INPUTS) or told or _first(attributes, _REQUESTS)
     returned = _messages(attributes, _OUTPUTS) or chosen or _vercel_answer(attributes)

@@ -10,8 +10,9 @@ from typing import Any, Literal, NamedTuple
 from factfold.ingest.conversations.mapping import Usual
 from factfold.ingest.conversations.memory import memory_in
 from factfold.ingest.conversations.messages import read_messages, read_text
-from factfold.ingest.conversations.transcript import Item, has_speech
-from factfold.ingest.conversations.values import as_list, as_object, decoded, first_of
+from factfold.ingest.conversations.results import outcome_of
+from factfold.ingest.conversations.transcript import Item, Outcome, has_speech
+from factfold.ingest.conversations.values import as_list, as_object, decoded, decoded_messages, first_of
 
 # An `app` span is the application's own code. An `aside` fetches or formats, and speaks for nobody.
 SpanKind = Literal["model", "tool", "app", "aside"]
@@ -41,14 +42,16 @@ class Span:
 
     @property
     def has_content(self) -> bool:
-        return bool(self.inputs or self.outputs or self.question)
+        """A tool's name is recorded even where content is not."""
+        has_outputs = any(item.kind != "call" or item.arguments is not None for item in self.outputs)
+        return bool(self.inputs or has_outputs or self.question)
 
     def read(self, given: Any, returned: Any) -> None:
         """Takes the span's input and output. A tool's arguments go to `read_call`."""
         if self.kind in ("tool", "aside"):
             self.inputs += memory_in(returned)
             return
-        given, returned = decoded(given), decoded(returned)
+        given, returned = decoded_messages(given), decoded_messages(returned)
         is_model = self.kind == "model"
         inputs = read_messages(given, "user" if is_model else None)
         outputs = read_messages(returned, "assistant" if is_model else None)
@@ -59,13 +62,27 @@ class Span:
         self.inputs += inputs
         self.outputs += outputs
 
-    def read_call(self, name: Any, arguments: Any, call_id: str | None = None) -> None:
-        if isinstance(name, str) and arguments is not None:
+    def read_call(self, name: Any, arguments: Any, call_id: str | None, outcome: Outcome | None) -> None:
+        if isinstance(name, str):
             arguments = _from_repr(decoded(arguments))
             if as_object(arguments).keys() == {"args", "kwargs"}:
                 # A tracing decorator logs the function's whole call.
                 arguments = arguments["kwargs"]
-            self.outputs.append(Item("call", name, arguments, call_id or self.span_id))
+            self.outputs.append(Item("call", name, arguments, call_id or self.span_id, outcome=outcome))
+
+    def outcome(self, returned: Any, *, is_failed: bool, error: Any) -> Outcome | None:
+        """Tells how a tool's span ended. One that has neither an end nor a result is still running."""
+        if is_failed:
+            return outcome_of(error or decoded(returned), True)
+        if returned is None and not self.end:
+            return None
+        returned = decoded(returned)
+        # LangChain catches a tool's exception, and returns it in a marked message.
+        message = as_object(as_object(returned).get("output")) or as_object(returned)
+        message = as_object(message.get("kwargs")) or message
+        if "tool_call_id" in message:
+            return outcome_of(message.get("content"), message.get("status") == "error")
+        return outcome_of(returned, False)
 
 
 class TraceFormat(NamedTuple):

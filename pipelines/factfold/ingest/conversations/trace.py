@@ -8,8 +8,9 @@ from typing import Any
 
 from factfold.ingest.conversations.mapping import Mapping
 from factfold.ingest.conversations.span import Span
+from factfold.ingest.conversations.traced_calls import settle_calls
 from factfold.ingest.conversations.transcript import Item, Line, Transcript
-from factfold.ingest.conversations.values import as_object, canonical, decoded
+from factfold.ingest.conversations.values import as_object
 
 _ID = re.compile(r"[\w./:-]+", re.ASCII)
 
@@ -30,10 +31,9 @@ def read_trace(
     trace_id: str, spans: list[Span], line: Line, mapping: Mapping
 ) -> Iterator[tuple[Span, Transcript]]:
     """What each span shows of the conversation. `spans` are in order of time."""
+    results = settle_calls(spans)
     steps = list(_top_down(spans, mapping))
     _find_entries(steps)
-    said = [item for span in spans if span.kind != "tool" for item in span.inputs + span.outputs]
-    requested = {key for item in said if item.kind == "call" for key in _call_keys(item)}
     is_answered = any(
         item.kind == "assistant" for step in steps if not step.is_delegated for item in step.span.outputs
     )
@@ -41,9 +41,7 @@ def read_trace(
 
     for step in sorted(steps, key=lambda step: step.span.start or ""):
         span, outputs = step.span, step.span.outputs
-        if span.kind == "tool":
-            outputs = [call for call in outputs if requested.isdisjoint(_call_keys(call))]
-        elif step.entry is span and not is_answered:
+        if span.kind != "tool" and step.entry is span and not is_answered:
             outputs = outputs + span.answer
         if span.kind == "app" and not mapping.time.is_set:
             # What it returns was made by the steps inside it, so it cannot be older than they are.
@@ -55,7 +53,8 @@ def read_trace(
             is_newest = step.entry is span and span.kind == "app" and _is_one_turn(span.inputs)
             kept = _own_words(items, step, keeps_time=mapping.time.is_set)
             first_place = longest if is_newest and items is not outputs else 0
-            yield span, Transcript(line, kept, span.record, time, trace_id, first_place=first_place)
+            kept = results.pop(id(span), []) + kept
+            yield span, Transcript(line, kept, span.record, time, trace_id, False, first_place, span.span_id)
 
 
 def _top_down(spans: list[Span], mapping: Mapping) -> Iterator[_Step]:
@@ -187,8 +186,3 @@ def _is_one_turn(items: list[Item]) -> bool:
 
 def _user_texts(items: list[Item]) -> list[str]:
     return [item.text for item in items if item.kind == "user"]
-
-
-def _call_keys(call: Item) -> tuple[tuple[str, str | None], ...]:
-    """A tool's span is the call that a model made if it has its id or its arguments."""
-    return (call.text, call.call_id), (call.text, canonical(decoded(call.arguments)))

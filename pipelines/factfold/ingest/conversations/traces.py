@@ -101,15 +101,15 @@ def _transcripts(
     is_silent = True
     for span, transcript in read_trace(trace_id, spans, trace.line, mapping):
         is_silent = is_silent and not any(item.kind == "user" for item in transcript.items)
-        has_rows = transcript.items or mapping.record_values(transcript.record)
-        if has_rows and id(span) in given and mapping.subject.read(transcript.record):
+        has_rows = transcript.items or mapping.is_evidence(transcript.record)
+        if has_rows and id(span) in given and mapping.person(transcript.record):
             yield transcript
     conversing = sum(span.is_conversing for span in trace.own)
     counts.update(spans=conversing, silent_spans=conversing * is_silent)
 
 
 def _subject(spans: list[Span], mapping: Mapping) -> str | None:
-    return next(filter(None, (mapping.subject.read(span.record) for span in spans)), None)
+    return next(filter(None, (mapping.person(span.record) for span in spans)), None)
 
 
 def _is_unfinished(spans: list[Span], mapping: Mapping) -> bool:

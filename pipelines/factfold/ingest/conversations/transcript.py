@@ -1,11 +1,20 @@
-"""What every adapter gives."""
+"""The items and transcripts that every format is read into."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 # `unknown` is a message whose role means nothing here. It gives no row.
-Kind = Literal["user", "assistant", "call", "memory", "unknown"]
+Kind = Literal["user", "assistant", "call", "result", "memory", "unknown"]
+
+
+class Outcome(NamedTuple):
+    """How a tool call ended."""
+
+    status: Literal["ok", "error", "declined"]
+    error: str = ""
+
+
+OK, DECLINED = Outcome("ok"), Outcome("declined")
 
 
 class Item(NamedTuple):
@@ -21,6 +30,8 @@ class Item(NamedTuple):
     id: str | None = None
     # The `name` of a user in a group chat.
     speaker: str | None = None
+    # Of a result, and of a call once its result is known.
+    outcome: Outcome | None = None
 
 
 UNKNOWN = Item("unknown", "")
@@ -34,7 +45,7 @@ class Transcript:
     """A conversation, or a part of one, as one record or span shows it."""
 
     line: Line
-    items: Sequence[Item]
+    items: list[Item]
     # What mapped fields and rules read.
     record: dict[str, Any]
     time: str | None
@@ -43,6 +54,8 @@ class Transcript:
     # The record is one message, so counting cannot tell a repeat from the same words said again.
     is_single: bool = False
     first_place: int = 0
+    # What a copy of the record would be known by, if its fields do not say.
+    id: str | None = None
 
 
 class Unused(NamedTuple):
@@ -58,4 +71,4 @@ class BadRecordError(Exception):
 
 
 def has_speech(items: list[Item]) -> bool:
-    return any(item.kind != "memory" for item in items)
+    return any(item.kind not in ("memory", "result") for item in items)

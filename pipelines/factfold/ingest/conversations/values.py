@@ -1,15 +1,22 @@
 """JSON as logs hold it: inside text, under dotted keys, with ids too long for a float."""
 
 import json
+import re
 from typing import Any
 
 import orjson
+from pydantic_core import from_json
 
 from factfold.ingest.list_paths import list_step
 
 # orjson would round a number of 20 digits. This finds one ten times faster than an expression.
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _LONG_NUMBER = b"0" * 20
+# The start of messages, or of a request, in JSON or as Python prints them.
+_STRUCTURE_START = re.compile(r"""[\s"\[]*\{\s*\\*["'][\w.$-]+\\*["']\s*:""")
+_MESSAGE_KEY = re.compile(
+    r"""["'](?:role|messages|parts|contents?|type|system|model|instructions)\\*["']\s*:"""
+)
 
 
 def parse_json(text: str) -> Any:
@@ -36,6 +43,22 @@ def decoded(value: Any) -> Any:
         except (ValueError, RecursionError):
             break
     return value
+
+
+def decoded_messages(value: Any) -> Any:
+    """Decodes messages. Of JSON that a length limit has cut, it gives the messages that are whole."""
+    value = decoded(value)
+    if not (isinstance(value, str) and _STRUCTURE_START.match(value) and _MESSAGE_KEY.search(value)):
+        return value
+    try:
+        whole = inner = from_json(value, allow_partial=True, allow_inf_nan=False)
+    except ValueError:
+        return None
+    while isinstance(inner, dict) and inner:
+        inner = next(reversed(inner.values()))
+    if isinstance(inner, list):
+        del inner[-1:]
+    return None if isinstance(whole, str) else whole
 
 
 def as_object(value: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`format: mem0` and `format: zep`: each exported memory becomes statements."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+from xxhash import xxh3_64_hexdigest
 
 from factfold.common.times import parse_instant
 from factfold.config.source import Format, Source
@@ -23,6 +25,8 @@ from factfold.ingest.conversations.values import (
 )
 from factfold.ingest.readers.records import RECORDS
 from factfold.text.masking import mask
+
+log = logging.getLogger("factfold")
 
 _LISTS = ("results", "memories", "edges", "facts", "items", "data")
 _USER_KEYS = ("user_id", "user_uuid", "userId", "group_id")
@@ -52,6 +56,7 @@ def export_format(records: list[dict[str, Any]]) -> Format | None:
 def as_statements(
     batches: Iterable[pa.RecordBatch], source: Source, masking: Mask
 ) -> Iterator[pa.RecordBatch]:
+    left_out = 0
     for batch in batches:
         rows = []
         for row in batch.to_pylist():
@@ -61,9 +66,20 @@ def as_statements(
                 rows.append(row)
                 continue
             for item in _items(record):
+                if _is_assistants(item):
+                    left_out += 1
+                    continue
                 texts = map(canonical, _statements(item, source, masking))
                 rows += [{"line": row["line"], "record": text} for text in texts]
         yield pa.RecordBatch.from_pylist(rows, RECORDS)
+    if left_out:
+        log.info("Left out %d memory record(s) that the export attributes to the assistant.", left_out)
+
+
+def _is_assistants(item: dict[str, Any]) -> bool:
+    """mem0 also keeps what the assistant said or advised."""
+    speaker = first_of(item, "attributed_to", "role") or value_at(item, "metadata.attributed_to")
+    return str(speaker or value_at(item, "metadata.role")).strip().lower() in ("assistant", "agent", "system")
 
 
 def user_of(item: dict[str, Any]) -> str | None:
@@ -125,12 +141,14 @@ def _statements(item: dict[str, Any], source: Source, masking: Mask) -> Iterator
     since = own_time or source.constants.time or imported_at.isoformat()
     name = as_text(first_of(item, "uuid", "uuid_", "id"))
     began_at, ends_at = (_instant(time, source.timezone) for time in (since, memory.until))
-    # Statements of one instant go by their ids, so an id starts with the memory's time.
-    stem = name and f"{began_at.isoformat() if began_at else since}/{name}"
+    # An id starts with the memory's time: statements of one instant go by it, and an erasure reads its age there.
+    began = (began_at.isoformat() if began_at else since) if own_time or source.constants.time else "undated"
+    wording = f"{memory.predicate} {memory.value and mask(memory.value, masking)}"
+    stem = f"{began}/{name or xxh3_64_hexdigest(wording.encode(errors='replace'))}"
 
     def statement(part: str, time: Any, op: str = "assert") -> dict[str, Any]:
         return {key: value for key, value in item.items() if key not in ("confidence", "entity", "until")} | {
-            **{"subject": subject, "time": time, "id": stem and f"{stem}/{part}", "episode": name},
+            **{"subject": subject, "time": time, "id": f"{stem}/{part}", "episode": name},
             **{
                 "predicate": memory.predicate,
                 "object": memory.value and mask(memory.value, masking),
