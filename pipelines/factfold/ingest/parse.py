@@ -11,7 +11,7 @@ from factfold.common.threads import one_ahead
 from factfold.config.text import Mask
 from factfold.engine.graph import Graph
 from factfold.errors import UnreadableFileError
-from factfold.ingest.batches import EVENTS, REJECTS, Batch, FileOutcome, FileRead, ParseOrder
+from factfold.ingest.batches import REJECTS, Batch, FileOutcome, FileRead, ParseOrder
 from factfold.ingest.mapping import Mapper
 from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import Ending
@@ -119,9 +119,8 @@ def _conversation_parts(
     reader: Reader, order: ParseOrder, read: FileRead, batches: Iterable[pa.RecordBatch], ending: Ending
 ) -> Iterator[pa.RecordBatch]:
     from factfold.ingest.conversations.rows import conversation_rows
+    from factfold.ingest.conversations.table import ROWS
 
-    schema = EVENTS.set(EVENTS.get_field_index("occurred_at"), pa.field("time", pa.string()))
-    schema = schema.append(pa.field("problem", pa.string()))
     unread = []
 
     def records() -> Iterator[tuple[int, str]]:
@@ -135,8 +134,8 @@ def _conversation_parts(
                     yield line, record
 
     for table in conversation_rows(order, read.read_id, records(), reader.texts, ending.span_counts):
-        yield from table.select(schema.names).cast(schema).to_batches()
-    yield pa.RecordBatch.from_pylist(unread, schema)
+        yield from table.to_batches()
+    yield pa.RecordBatch.from_pylist(unread, ROWS)
 
 
 def _found_paths(rows: pa.Table, paths: list[str], order: ParseOrder) -> set[str]:
@@ -152,4 +151,8 @@ def _found_paths(rows: pa.Table, paths: list[str], order: ParseOrder) -> set[str
         if role not in columns or rows[columns[role]].null_count < len(rows)
         for path in given
     }
-    return found | {path for path in order.field_paths if rows[field_column(path)].null_count < len(rows)}
+    return found | {
+        path
+        for path in order.field_paths
+        if path.startswith("call.") or rows[field_column(path)].null_count < len(rows)
+    }

@@ -27,6 +27,8 @@ def with_fields(relation: str, paths: Iterable[str], *, with_source: bool = Fals
         [f"{identifier(_member(path))} := {identifier(field_column(path))}" for path in sorted(paths)]
         + ['" source" := source'] * with_source
     )
+    # DuckDB cannot cast to an empty struct.
+    members = members or '" none" := null::varchar'
     others = f"columns(lambda name: not starts_with(name, '{_PREFIX}'))"
     return f"select {others}, struct_pack({members}) as fields from {relation}"
 
@@ -35,8 +37,8 @@ def fields_from_json(paths: Iterable[str]) -> list[str]:
     """The field columns, from an object of paths and values in the column `fields`."""
     pointers = {path: "/" + path.replace("~", "~0").replace("/", "~1") for path in paths}
     return [
-        f"case when kind in ('event', 'call') then stored_field(json_extract(fields, {literal(pointer)})) end "
-        f"as {identifier(field_column(path))}"
+        f"case when kind in ('event', 'call', 'result') "
+        f"then stored_field(json_extract(fields, {literal(pointer)})) end as {identifier(field_column(path))}"
         for path, pointer in pointers.items()
     ]
 

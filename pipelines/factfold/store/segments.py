@@ -24,7 +24,7 @@ RECORDS = pa.schema(
     [
         ("read_id", pa.int32()),
         ("line", pa.int64()),
-        # event, statement, call, user, assistant or memory.
+        # event, statement, call, result, user, assistant or memory.
         ("kind", pa.string()),
         *((name, pa.string()) for name in ("tenant", "subject", "event_id", "episode")),
         ("occurred_at", TIMESTAMP),
@@ -33,6 +33,8 @@ RECORDS = pa.schema(
         # Of conversations.
         ("place", pa.int32()),
         ("message_key", pa.string()),
+        ("call_key", pa.uint64()),
+        ("copy_key", pa.uint64()),
         ("text", pa.string()),
         # Of statements, and the first two of memory lines.
         *((name, pa.string()) for name in ("predicate", "object", "op", "entity")),
@@ -43,6 +45,15 @@ RECORDS = pa.schema(
 _STORED = pa.schema(
     [*RECORDS, ("source", pa.string()), ("event_key", pa.uint64()), ("episode_key", pa.uint64())]
 )
+_SQL_TYPES = {
+    pa.string(): "varchar",
+    pa.bool_(): "boolean",
+    pa.int32(): "integer",
+    pa.int64(): "bigint",
+    pa.uint64(): "ubigint",
+    pa.float64(): "double",
+    TIMESTAMP: "timestamptz",
+}
 _SEGMENT_BYTES = 64 << 20
 _ROW_GROUP = 122_880
 # Hashes do not compress, and every count reads the subjects three times.
@@ -71,8 +82,11 @@ def read_segments(files: Iterable[Path]) -> str:
 
 
 def parquet_files(patterns: Iterable[str]) -> str:
+    """A relation with every stored column, which is null where a file lacks it."""
     names = ", ".join(map(literal, patterns))
-    return f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"
+    nulls = ", ".join(f"null::{_SQL_TYPES[column.type]} as {column.name}" for column in _STORED)
+    files = f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"
+    return f"(select {nulls} where false union all by name from {files})"
 
 
 def write_segments(folders: Sequence[Path], batches: Iterable[pa.Table]) -> list[list[Segment]]:

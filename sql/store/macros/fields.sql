@@ -57,5 +57,5 @@ case
         then json_merge_patch(
             json_object('predicate', predicate, 'object', object), json_object('entity', entity)
         )::varchar
-    when kind in ('event', 'call') then fields_json(fields)
+    when kind in ('event', 'call', 'result') then fields_json(fields)
 end;
