@@ -207,7 +207,7 @@ class Warehouse:
 
 
 def _create_schema(shard: Shard, number: int) -> None:
-    for script in ("create_shard", "create_claims", "create_replies", "create_state"):
+    for script in ("create_shard", "create_claims", "create_replies", "create_state", "create_people"):
         shard.run_script(script)
     if number == 0:
         shard.run_script("create_ledger")
