@@ -48,12 +48,13 @@ def extract(config: Config, warehouse: Warehouse, *, may_call: bool) -> Extracte
     names = {source.extract for source in config.sources.values()} - {"none"}
     counts: Counter[str] = Counter()
     llm_error = None
-    for name in sorted(names):
+    # The model comes last, since it compares its claims with those of every source.
+    for name in sorted(names, key="llm".__eq__):
         extractor_on, conclude = _extractor(name, config, may_call, counts)
         for number in warehouse.shards:
             with warehouse.open(number) as shard:
                 counts["texts_extracted"] += _extract_owed(shard, name, extractor_on(shard), config.mask)
-        llm_error = conclude() or llm_error
+        llm_error = conclude(warehouse) or llm_error
     if counts["messages_not_english"]:
         warn(
             "not_english",
@@ -65,7 +66,7 @@ def extract(config: Config, warehouse: Warehouse, *, may_call: bool) -> Extracte
 
 def _extractor(
     name: str, config: Config, may_call: bool, counts: Counter[str]
-) -> tuple[Callable[[Shard], Extractor], Callable[[], str | None]]:
+) -> tuple[Callable[[Shard], Extractor], Callable[[Warehouse], str | None]]:
     """The extractor for a shard, and what to call after the last. A new one is named here, and in `Source.extract`."""
     if name == "llm":
         from factfold.extract.llm.cache import CachedModel
@@ -76,7 +77,7 @@ def _extractor(
 
     keeps_notes = any(source.notes for source in config.sources.values() if source.extract == name)
     patterns = PatternExtractor(config.terms, keeps_notes=keeps_notes, counts=counts)
-    return lambda _: patterns, lambda: None
+    return lambda _: patterns, lambda _: None
 
 
 def _extract_owed(shard: Shard, name: str, extractor: Extractor, masking: Mask) -> int:

@@ -1,6 +1,6 @@
 -- One row for each value that injected memory gave an episode, and whether the user also said it there.
 -- materialized
-with lines as (
+with given_lines as (
     select distinct
         tenant,
         subject,
@@ -11,6 +11,19 @@ with lines as (
         object
     from distinct_events
     where kind = 'memory'
+),
+
+lines as (
+    select * from given_lines
+    union
+    -- The user's own words give each value of a call that they mention.
+    select given_lines.* replace (observations.predicate as predicate, observations.spelling as object)
+    from given_lines
+    inner join observations using (tenant, subject, episode)
+    where
+        given_lines.predicate in ('quotation', 'note')
+        and observations.kind = 'call'
+        and mentions(given_lines.object, observations.spelling)
 ),
 
 wordings as (

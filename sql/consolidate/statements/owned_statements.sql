@@ -1,11 +1,11 @@
--- One row for each of `made_statements` that has an owner, with one spelling for each entity. `role` is what the
+-- One row for each of `joined_statements` that has an owner, with one spelling for each entity. `role` is what the
 -- entity is to the subject. A name that is introduced again in another role is someone else: "Kim (dentist)".
 -- materialized
 with said as (
     select
         *,
         compared(coalesce(introduces, entity), false) as name
-    from made_statements
+    from joined_statements
     -- What ended before it was said never held.
     where until is null or until > occurred_at
 ),

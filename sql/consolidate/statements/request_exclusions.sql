@@ -66,6 +66,12 @@ covered as materialized (
         select * from conversations
         union
         select * from beside
+        union
+        select
+            searched_texts.text_no,
+            verdict_requests.request_key
+        from verdict_requests
+        inner join searched_texts using (tenant, subject, statement_key)
     ) as found
     inner join searched_texts using (text_no)
     where coalesce(searched_texts.op, 'assert') = 'assert'

@@ -14,3 +14,7 @@ select * from implied_retractions
 union all by name
 
 select * from replacement_retractions
+
+union all by name
+
+select * from verdict_retractions
