@@ -77,6 +77,9 @@ TABLES = {
     "lookup_values": Table(
         "nobody", sealed=("key", "value"), sealed_to="source, path", permitted_by="permitted_lookup_values"
     ),
+    # These name people and events, so they stay only while the shard has those.
+    "identities": Table("nobody", permitted_by="permitted_identities"),
+    "deleted_keys": Table("nobody", permitted_by="permitted_deleted_keys"),
     "cuts": Table("nobody"),
     "segments": Table("nobody", is_index=True),
     "repeated_keys": Table("nobody", is_index=True),

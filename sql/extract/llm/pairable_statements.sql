@@ -41,6 +41,6 @@ select
         select (replies.tenant, replies.subject, replies.message_key) from main.llm_replies as replies
         where replies.has_pairs
     ))
-    -- These requests need no help to find what they cover.
-    and not (op in ('forget', 'withhold') and predicate = 'note' and object in ('*', '^', '.')) as is_later
+    -- A request that names nothing needs no help to find what it covers.
+    and not (op in ('forget', 'withhold') and predicate = 'note' and not regexp_matches(object, '[\pL\pN]')) as is_later
 from numbered

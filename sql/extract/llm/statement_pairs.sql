@@ -77,3 +77,5 @@ where
 qualify row_number() over (
     partition by scores.later_no order by scores.score desc, scores.earlier_no desc
 ) <= $most_pairs
+-- An erased value keeps its place, so that an erasure brings no new pair in.
+and not is_stand_in(later.object) and not is_stand_in(earlier.object)

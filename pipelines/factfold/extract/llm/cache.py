@@ -34,6 +34,7 @@ _MAX_COINED = 50
 _NO_MODEL = "`extract: llm` needs a model. Set `llm.model` or FACTFOLD_LLM_MODEL."
 # A refusal stands until one of these changes.
 _REQUEST_SETTINGS = {"max_reply_tokens", "reply_limit_field", "temperature", "extra_body", "instructions"}
+_ADOPTED = ("forget", "withhold", "remember", "unquotable")
 _LOGIC = [Path(__file__).with_name(f"{name}.py") for name in ("cache", "calls", "meaning", "replies")]
 
 
@@ -182,7 +183,6 @@ class CachedModel:
             claims = claims_of([each for each in found if each], message, conversation, self._terms)
             if claims is None:
                 continue
-            if not any(claim.is_request for claim in claims):
-                # The built-in extractor gives only requests that are certain, and a model may miss one.
-                claims += [each for each in built_in[message.key] if each.is_request or each.op == "remember"]
-            yield message.key, claims
+            # The built-in extractor gives only requests that are certain, and a model may miss one.
+            adopted = ("unquotable",) if any(claim.is_request for claim in claims) else _ADOPTED
+            yield message.key, claims + [each for each in built_in[message.key] if each.op in adopted]
