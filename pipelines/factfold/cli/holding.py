@@ -12,6 +12,7 @@ from factfold.cli.options import (
     FormatOption,
     StoreOption,
     configuration,
+    configuration_if_any,
     store_location,
 )
 from factfold.cli.output import note, print_record, say
@@ -37,6 +38,7 @@ def adopt(
     store: StoreOption = None,
 ) -> None:
     """Go on with the decisions that this store has now, and take over its `publish_to`."""
+    from factfold.store.backup import changing
     from factfold.store.decisions import Decisions
     from factfold.store.ownership import claim
     from factfold.store.store import Store
@@ -50,7 +52,7 @@ def adopt(
         raise typer.Exit(1)
     own = Store(settings.store)
     own.create()
-    with own.locked():
+    with changing(own, settings):
         decisions = Decisions.load(own, is_adopted=True)
         decisions.save(own)
         claim(own, decisions, settings.publish_to, take_over=True)
@@ -58,11 +60,12 @@ def adopt(
 
 
 def _set_hold(config: Path | None, store: str | None, held_at: datetime | None) -> None:
+    from factfold.store.backup import changing
     from factfold.store.decisions import Decisions
     from factfold.store.store import Store
 
     own = Store(store_location(config, store))
-    with own.locked():
+    with changing(own, configuration_if_any(config, store)):
         decisions = Decisions.load(own)
         decisions.held_at = held_at and (decisions.held_at or held_at)
         decisions.save(own)

@@ -2,21 +2,28 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, configuration
 from factfold.cli.output import note, print_record, printable
+from factfold.cli.runs import store_despite_errors
 from factfold.common.names import DEFAULT_TENANT
+from factfold.errors import ConfigError
+
+if TYPE_CHECKING:
+    from factfold.config.settings import Config
 
 AsOfOption = Annotated[
     str | None, typer.Option("--as-of", help="The table's time. A date is the end of that UTC day.")
 ]
 AcceptRejects = Annotated[bool, typer.Option("--accept-rejects", help="Publish despite many rejects.")]
-AcceptDeletes = Annotated[bool, typer.Option("--accept-deletes", help="Publish although most facts end.")]
+AcceptDeletes = Annotated[
+    bool, typer.Option("--accept-deletes", help="Publish although most facts end or are contested.")
+]
 AllowOwed = Annotated[bool, typer.Option("--allow-owed-calls", help="Publish without some model replies.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is a warning.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning that is not accepted.")]
 
 
 def run(
@@ -38,12 +45,12 @@ def run(
     from factfold import pipeline
     from factfold.publish.checks import Consent
 
-    settings = configuration(config, store).at(as_of)
+    settings = configuration(config, store).at(as_of) if dry_run else _for_a_run(config, store, as_of)
     if scheduler:
         settings = settings.model_copy(update={"scheduler": scheduler})
     consent = Consent(accept_rejects, accept_deletes, allow_owed_calls)
     if not dry_run:
-        report(pipeline.run(settings, consent), output, strict=strict)
+        report(pipeline.run(settings, consent, started_by="cli"), output, strict=settings if strict else None)
         return
     from factfold.pipeline.preview import preview
 
@@ -51,7 +58,7 @@ def run(
     print_record(summary, output, f"{_reading(summary)}\n{_forecast(summary)}")
     for reason in summary["blocked"]:
         note(f"The run would be blocked: {reason}")
-    if strict and (summary["blocked"] or summary["warnings"]):
+    if strict and (summary["blocked"] or _unaccepted(summary, settings)):
         raise typer.Exit(1)
 
 
@@ -67,12 +74,14 @@ def rebuild(
     """Derive everything again from the stored evidence, by default at the last version's time."""
     from factfold.pipeline import open_pipeline
     from factfold.publish.checks import Consent
+    from factfold.store.runs import Run
 
     consent = Consent(accept_rejects, accept_deletes, allow_owed_calls)
-    with open_pipeline(configuration(config, store).at(as_of), consent, create=False) as steps:
+    settings = _for_a_run(config, store, as_of)
+    with open_pipeline(settings, consent, run=Run(started_by="cli"), create=False) as steps:
         steps.discard_derived()
-        summary = steps.finish(None if as_of else steps.published_as_of())
-    report(summary, output)
+        steps.finish(None if as_of else steps.published_as_of())
+    report(steps.summary(), output)
 
 
 def drop(
@@ -102,19 +111,40 @@ def drop(
         f"The next `factfold run` reads {files:,} file(s) again."
         if undo
         else f"Dropped the evidence of {files:,} file(s). The next `factfold run` publishes the table without it.\n"
-        "A dropped file is read again only when it or its mapping changes, or after `drop --undo`."
+        "A dropped file is read again only when its content changes, or after `drop --undo`."
     )
     print_record({"source": source, "files": files}, output, text)
 
 
-def report(summary: dict[str, Any], output: Format, *, strict: bool = False) -> None:
-    """Print a run's summary. Exits with 1 if it was blocked, or if it warned and must be `strict`."""
+def report(summary: dict[str, Any], output: Format, *, strict: "Config | None" = None) -> None:
+    """Prints a run's summary. Exits with 1 if it was blocked, or on a warning that `strict` does not accept."""
     lines = _reading(summary), _usage(summary), outcome(summary)
     print_record(summary, output, "\n".join(filter(None, lines)))
     for reason in summary["blocked"]:
         note(f"Blocked: {reason}")
-    if summary["blocked"] or (strict and summary["warnings"]):
+    if strict and (codes := _unaccepted(summary, strict)):
+        note(
+            f"--strict fails on {', '.join(codes)}. To live with a warning, list it under `accept_warnings`."
+        )
         raise typer.Exit(1)
+    if summary["blocked"]:
+        raise typer.Exit(1)
+
+
+def _unaccepted(summary: dict[str, Any], config: "Config") -> list[str]:
+    return sorted({warning["code"] for warning in summary["warnings"]} - {*config.accept_warnings})
+
+
+def _for_a_run(config: Path | None, store: str | None, as_of: str | None) -> "Config":
+    """Loads the configuration. A run that fails on it goes on record too."""
+    from factfold.pipeline.recording import recording_failure
+    from factfold.store.runs import Run
+
+    try:
+        return configuration(config, store).at(as_of)
+    except ConfigError:
+        with recording_failure(store_despite_errors(config, store), Run(started_by="cli")):
+            raise
 
 
 def outcome(summary: dict[str, Any]) -> str:

@@ -1,14 +1,27 @@
 """Commands that look after the published versions."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, store_location
+from factfold.cli.options import (
+    ConfigOption,
+    Format,
+    FormatOption,
+    StoreOption,
+    configuration_if_any,
+    store_location,
+)
 from factfold.cli.output import note, print_record, print_rows
 from factfold.cli.serving import feed_sinks
+from factfold.errors import StoreError
+
+if TYPE_CHECKING:
+    from factfold.store.decisions import Decisions
+    from factfold.store.warehouse import Warehouse
 
 _COLUMNS = ["version", "as_of", "facts", "added", "updated", "deleted", "published_at", "restored_from"]
 
@@ -43,21 +56,23 @@ def rollback(
     store: StoreOption = None,
     output: FormatOption = Format.table,
 ) -> None:
-    """Publish an earlier version's content again, as a new version."""
-    from factfold.consolidate.evidence import reading
+    """Publish an earlier version's content again, as a new version, and hold publishing."""
     from factfold.publish import rollback
 
-    with reading(store_location(config, store)) as (warehouse, decisions):
-        manifest = rollback.rollback(warehouse, decisions, version)
+    with _changing(config, store) as (warehouse, decisions):
+        manifest = rollback.hold_and_roll_back(warehouse, decisions, version)
     feed_sinks(config, store)
     next_run = (
-        "The evidence is unchanged, so the next run will publish from all of it again, and undo this; so will "
-        "`rebuild` and `forget --episode`. To prevent that, `factfold hold`; then `factfold drop` the bad file "
-        "or source, or repair the configuration, and `factfold resume`."
-        if decisions.held_at is None
-        else "Publishing is held, so this version stays until `factfold resume`."
+        "Publishing is held, so this version stays until `factfold resume`. The evidence is unchanged: first "
+        "`factfold drop` the bad file or source, or repair the configuration, and see `factfold run --dry-run`."
     )
-    record = {"version": manifest.version, "restored_from": version, **manifest.counts, "next_run": next_run}
+    record = {
+        "version": manifest.version,
+        "restored_from": version,
+        **manifest.counts,
+        "held": True,
+        "next_run": next_run,
+    }
     print_record(
         record,
         output,
@@ -72,10 +87,9 @@ def prune(
     output: FormatOption = Format.table,
 ) -> None:
     """Delete old versions. The evidence and the history stay."""
-    from factfold.consolidate.evidence import reading
     from factfold.publish import versions
 
-    with reading(store_location(config, store)) as (warehouse, _):
+    with _changing(config, store) as (warehouse, _):
         pruned = versions.prune(warehouse.store, keep)
     print_record({"pruned": pruned}, output, f"Deleted {len(pruned):,} version(s).")
 
@@ -106,3 +120,23 @@ def verify(
     )
     if problems:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _changing(config: Path | None, store: str | None) -> Iterator[tuple["Warehouse", "Decisions"]]:
+    """Opens the store for a command that changes its versions, and that can do without a configuration."""
+    from factfold.store.backup import changing
+    from factfold.store.decisions import Decisions
+    from factfold.store.migrations import migrate
+    from factfold.store.ownership import check_owner
+    from factfold.store.store import Store
+    from factfold.store.warehouse import Warehouse
+
+    own = Store(store_location(config, store))
+    with changing(own, configuration_if_any(config, store)):
+        warehouse, decisions = Warehouse(own), Decisions.load(own)
+        check_owner(own, decisions)
+        migrate(warehouse, decisions)
+        if not all(erasure.is_done for erasure in decisions.erasures):
+            raise StoreError("An erasure was interrupted. Repeat it, or finish it with `factfold run`.")
+        yield warehouse, decisions

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 from datetime import date
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +13,11 @@ from typing import Any, Self
 from pydantic import ByteSize, Field, field_validator, model_validator
 
 from factfold.common.times import parse_instant
+from factfold.common.warnings import REMEDIES
 from factfold.config.predicate import Defaults, Predicate, Rule, resolve_rule
-from factfold.config.section import Section
+from factfold.config.section import Section, TextList
 from factfold.config.serving import FileMode, Inbox, Serve, Sink, with_inbox_sources
-from factfold.config.source import Source
+from factfold.config.source import Identities, Source
 from factfold.config.text import Llm, Mask, Term
 from factfold.config.vocabulary import merged_terms
 from factfold.errors import ConfigError
@@ -47,18 +49,21 @@ class Config(Section):
     scheduler: str | None = None
     memory_limit: ByteSize | None = Field(default=None, ge=250_000_000)
     publish_to: str | None = Field(default=None, pattern=r"^s3://[^/]+")
+    backup_to: str | None = None
     file_mode: FileMode = "600"
     share_files_on_s3: bool = False
     publish_messages: bool = True
     embed_messages: bool = True
     inbox: Inbox | None = None
     sources: dict[str, Source] = Field(min_length=1)
+    identities: Identities | None = None
     defaults: Defaults = Defaults()
     predicates: dict[str, Predicate] = {}
     vocabulary: dict[str, Term] = {}
     llm: Llm = Llm()
     mask: Mask = Mask()
     checks: Checks = Checks()
+    accept_warnings: TextList = ()
     retention: Retention = Retention()
     dagster: Dagster = Dagster()
     serve: Serve = Serve()
@@ -75,6 +80,22 @@ class Config(Section):
         if re.match(r"[a-z][a-z0-9]+:/", str(path)):
             raise ValueError("must be a folder. To keep the versions on S3, set `publish_to`")
         return path
+
+    @field_validator("backup_to")
+    @classmethod
+    def _check_backup(cls, address: str | None) -> str | None:
+        if address and re.match(r"[a-z][a-z0-9]+:/", address) and not re.match(r"s3://[^/]", address):
+            raise ValueError("must be a folder, or an address such as s3://bucket/factfold")
+        return address and (address.rstrip("/") or "/")
+
+    @field_validator("accept_warnings")
+    @classmethod
+    def _check_warning_codes(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
+        for code in codes:
+            if code not in REMEDIES:
+                (nearest,) = get_close_matches(code, REMEDIES, n=1, cutoff=0)
+                raise ValueError(f"no warning has the code `{code}`; the nearest is `{nearest}`")
+        return codes
 
     @field_validator("as_of")
     @classmethod
@@ -136,6 +157,23 @@ class Config(Section):
     @cached_property
     def sensitive_predicates(self) -> list[str]:
         return [name for name, rule in self.rules.items() if rule.sensitive]
+
+    def with_backup_in(self, folder: Path) -> Self:
+        """With `backup_to` made absolute. Raises if the copy would lie where it must not."""
+        address = self.backup_to
+        if address is None:
+            return self
+        if not address.startswith("s3://"):
+            address = str((folder / Path(address).expanduser()).resolve())
+        if f"{address}/".startswith(f"{self.store}/"):
+            raise ConfigError(
+                "`backup_to` lies in the store, and would be lost with it. Choose another folder."
+            )
+        if self.publish_to and f"{address}/".startswith(f"{self.publish_to.rstrip('/')}/"):
+            raise ConfigError(
+                "`backup_to` lies in `publish_to`, whose readers must not see the evidence. Choose another prefix."
+            )
+        return self.model_copy(update={"backup_to": address})
 
     def at(self, as_of: str | None) -> Self:
         """With the `as_of` that a user passed, if any."""

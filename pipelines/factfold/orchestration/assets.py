@@ -151,24 +151,30 @@ def facts(names: Names, freshness: dg.FreshnessPolicy) -> dg.AssetsDefinition:
         metadata=columns.of_facts(names),
         freshness_policy=freshness,
         check_specs=[
-            dg.AssetCheckSpec(NO_WARNINGS, asset=names.key("facts"), description="The run warned of nothing.")
+            dg.AssetCheckSpec(
+                NO_WARNINGS,
+                asset=names.key("facts"),
+                description="The run gave no warning that is not accepted.",
+            )
         ],
     )
     def publish(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
         """The published table that agents read, one row for each current fact."""
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context) as pipeline:
+        with factfold.pipeline(context, is_last=True) as pipeline:
             candidate = factfold.candidate(context, pipeline)
             _refuse(pipeline.check().values())
             published = pipeline.publish()
-            metadata = {"published": published is not None}
+            outcome = "published" if published else "held" if pipeline.is_held else "unchanged"
+            metadata: dict[str, Any] = {"published": published is not None, "outcome": outcome}
             # While publishing is held, the store may have no version yet.
             if current := pipeline.store.table.latest():
                 metadata |= version_metadata(current, pipeline.decisions, is_new=published is not None)
-            keep_warnings(context, names, pipeline)
             remove_outdated_previews(context, names, pipeline.decisions)
             metadata |= preview(pipeline.config, candidate.tables["facts"])
-        yield dg.MaterializeResult(metadata=metadata, check_results=[warnings_result(context, names)])
+        keep_warnings(context, names, pipeline)
+        verdict = warnings_result(context, names, pipeline.config.accept_warnings)
+        yield dg.MaterializeResult(metadata=metadata, check_results=[verdict])
 
     return publish
 

@@ -8,13 +8,11 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from factfold.common.quoting import Quoting, impersonal
-from factfold.common.warnings import RunWarning
-from factfold.config.settings import Config
-from factfold.errors import FactfoldError, NoSuchSubjectError
+from factfold.common.quoting import impersonal
+from factfold.errors import FactfoldError
+from factfold.pipeline.impersonal import impersonal_error, impersonal_value
 
-_WITHHELD = "[withheld]"
-_FLAG = re.compile(r"pass --(accept-rejects|accept-deletes|allow-owed-calls)")
+_FLAG = re.compile(r"pass --(accept-rejects|accept-deletes|accept-new-ids|allow-owed-calls)")
 _CANCELLED = (
     "The run was cancelled. The store is whole: agents read the newest complete version, "
     "and the next run carries on."
@@ -25,21 +23,6 @@ def for_dagster(message: str) -> str:
     """An error or a check's verdict, without quotes from the logs, and with run config for options."""
     message = impersonal(message)
     return _FLAG.sub(lambda flag: f"set `{flag[1].replace('-', '_')}` in the run's config", message)
-
-
-def known_names(config: Config) -> set[str]:
-    """What the configuration says, and so comes from no log."""
-    paths = {path for source in config.sources.values() for path in config.field_paths(source)}
-    return {*config.sources, *config.rules, *config.sinks, *paths, str(config.store)}
-
-
-def warning_for_dagster(warning: RunWarning, config: Config) -> str:
-    if warning.template == "%s":
-        return f"A warning with the code `{warning.code}` is withheld: it may quote the logs."
-    names = known_names(config)
-    return for_dagster(
-        warning._replace(values=tuple(_passed(each, names) for each in warning.values)).message
-    )
 
 
 @contextmanager
@@ -90,38 +73,14 @@ class _Forwarder(logging.Handler):
         # A line that arrives as finished text has no template to tell the code's words from the logs' values.
         if record.args:
             self._run_log.log(
-                record.levelno, record.msg % tuple(_passed(each, self._known_names) for each in record.args)
+                record.levelno,
+                record.msg % tuple(impersonal_value(each, self._known_names) for each in record.args),
             )
         elif record.levelno >= logging.WARNING:
             message = f"A warning from {record.filename}:{record.lineno} is withheld: it may quote the logs."
             self._run_log.log(record.levelno, message)
 
 
-def _passed(value: object, names: Collection[str]) -> object:
-    if isinstance(value, Quoting):
-        return value.impersonal
-    return value if isinstance(value, int | float) or str(value) in names else _WITHHELD
-
-
-def _wraps_reading_error(error: Exception) -> bool:
-    """What a parser, a lookup or a database said of a source may quote a record."""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return error.__context__ is not None and frame.f_globals["__name__"].startswith("factfold.ingest.")
-
-
 def _described(error: Exception) -> str:
-    if isinstance(error, NoSuchSubjectError):
-        return (
-            f"The tenant has nothing of {len(error.subjects):,} of the subjects. Nothing was changed. "
-            "`factfold forget --from-file` names them."
-        )
-    if isinstance(error, FactfoldError):
-        message = next((each for each in error.args if isinstance(each, Quoting)), str(error))
-        if _wraps_reading_error(error) and ": " in message:
-            return f"{message.partition(': ')[0]}: {_WITHHELD} `factfold run --dry-run` shows the cause."
-        return for_dagster(message)
-    cause = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
-    return (
-        f"{type(error).__name__}{cause}. Its message is withheld, since it may quote the logs; "
-        f"the `factfold` command shows it.\n{''.join(traceback.format_tb(error.__traceback__))}"
-    )
+    trace = "" if isinstance(error, FactfoldError) else "".join(traceback.format_tb(error.__traceback__))
+    return f"{for_dagster(impersonal_error(error))}\n{trace}".rstrip()

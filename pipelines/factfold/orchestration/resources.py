@@ -14,11 +14,14 @@ from factfold.common.times import parse_instant
 from factfold.config.settings import Config
 from factfold.ingest.plan import Period
 from factfold.orchestration.names import Names
-from factfold.orchestration.redaction import forwarded_log, known_names, plain_failures
+from factfold.orchestration.redaction import forwarded_log, plain_failures
 from factfold.pipeline import Pipeline, open_pipeline
+from factfold.pipeline.impersonal import known_names
 from factfold.publish.candidate import Candidate
 from factfold.publish.checks import Consent
 from factfold.store.ownership import config_for
+from factfold.store.runs import Run, list_runs
+from factfold.store.store import Store
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext
 
@@ -63,22 +66,29 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
 
     @contextmanager
     def pipeline(
-        self, context: Context, *, create: bool = True, is_preview: bool = False
+        self, context: Context, *, create: bool = True, is_preview: bool = False, is_last: bool = False
     ) -> Iterator[Pipeline]:
-        """The run's pipeline. Inside, its log and its errors reach Dagster without personal values."""
+        """Gives the run's pipeline. Inside, its log and its errors reach Dagster without personal values.
+
+        The last step closes it, so that a backup that fails is that step's failure.
+        """
         with plain_failures(lambda: _is_cancelled(context)):
             config = self._pipeline.config if self._pipeline else self.location.load().at(self.as_of)
             with forwarded_log(context.log, known_names(config)):
                 if self._pipeline is None:
                     consent = Consent(self.accept_rejects, self.accept_deletes, self.allow_owed_calls)
-                    opening = open_pipeline(config, consent, create=create, is_preview=is_preview)
+                    run = _run_of(context, Store(config.store))
+                    opening = open_pipeline(config, consent, run=run, create=create, is_preview=is_preview)
                     self._pipeline = self._closing.enter_context(opening)
-                try:
-                    yield self._pipeline
-                finally:
-                    if _queues_between_steps(context):
-                        self._pipeline = None
-                        self._closing.close()
+                pipeline, self._pipeline = self._pipeline, None
+                # An error closes the pipeline, which puts it on record.
+                with self._closing:
+                    yield pipeline
+                    if is_last or _queues_between_steps(context):
+                        return
+                    kept = self._closing.pop_all()
+                self._closing.push(kept)
+                self._pipeline = pipeline
 
     def period_to_read_again(self, context: Context) -> Period | None:
         if self.new_records_only or not (days := chosen_days(context)):
@@ -111,6 +121,16 @@ def chosen_days(context: Context) -> tuple[str, str] | None:
         for end in ("start", "end")
     )
     return (first, last) if first and last else None
+
+
+def _run_of(context: Context, store: Store) -> Run | None:
+    """Gives the entry in the record of runs, which has Dagster's id and which an earlier step may have begun."""
+    # Erasure and the catalogue are plain ops, and a backtest publishes nothing.
+    if isinstance(context, dg.OpExecutionContext) or context.op_def.name.endswith("backtest"):
+        return None
+    new = Run(run_id=context.run.run_id, started_by="dagster")
+    begun = next((run for run in list_runs(store) if run.run_id == new.run_id), new)
+    return begun.model_copy(update={"outcome": "running", "reason": None, "finished_at": None})
 
 
 def _is_cancelled(context: Context) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from factfold.common.warnings import warn
+from factfold.common.warnings import REMEDIES, warn
 from factfold.config.serving import INBOX_SOURCES
 from factfold.config.settings import Config
 from factfold.consolidate.counting import evidence_in
@@ -16,7 +16,7 @@ _DAY = 86_400
 _IN_READS = "read_id in (from unnest($read_ids))"
 
 
-def look_over(
+def warn_of_evidence(
     config: Config, warehouse: Warehouse, decisions: Decisions, as_of: datetime, told: Collection[str]
 ) -> None:
     """Each warning comes again at every run, for as long as its cause lasts. `told` are the run's codes so far."""
@@ -104,7 +104,7 @@ def _old_mappings(config: Config, warehouse: Warehouse, mappings: list[Row]) -> 
             warn(
                 "old_mapping",
                 "%d stored event(s) of the source `%s` still count as an earlier mapping read them, because their "
-                "files, such as %s, could not be read again. Put the files back, or `factfold drop` them.",
+                "files, such as %s, could not be read again. " + REMEDIES["old_mapping"],
                 events,
                 name,
                 row["path"],

@@ -4,28 +4,30 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from factfold.common.times import parse_instant
-from factfold.common.warnings import RunWarning, warn, warnings_into
+from factfold.common.warnings import REMEDIES, RunWarning, warn, warnings_into
 from factfold.config.settings import Config
 from factfold.engine.workers import Workers
 from factfold.errors import FactfoldError
 from factfold.extract.step import Extracted, extract
+from factfold.inbox.files import files_in
 from factfold.ingest import ledger
 from factfold.ingest.lookup_tables import read_lookups, store_lookups
 from factfold.ingest.plan import Period
 from factfold.ingest.step import Ingested, ingest
 from factfold.pipeline import recovery
-from factfold.pipeline.health import look_over
-from factfold.pipeline.outside import Outside
+from factfold.pipeline.health import warn_of_evidence
 from factfold.pipeline.unchanged import inputs_of, is_unchanged, note_inputs
+from factfold.privacy.inbox import erase_from_inbox, expire_inbox
 from factfold.privacy.retention import expire_messages, expire_versions
 from factfold.publish.candidate import Candidate, build_candidate
 from factfold.publish.checks import Consent, failed_checks
 from factfold.publish.commit import publish
 from factfold.publish.interim import thin_interim_versions
+from factfold.publish.sinks.delivery import deliver, departed
 from factfold.store.decisions import Decisions
 from factfold.store.encryption import Sealing
 from factfold.store.intake import Intake
@@ -68,13 +70,13 @@ class Pipeline:
         self._workers = Workers(client, self.warehouse.release)
         self._consent = consent
         self._is_interim = is_interim
-        self.outside = Outside(self)
+        self._has_ingested = False
 
     def ingest(self, again: Period | None = None) -> Ingested:
         """Read every new record. With `again`, also the files that hold events of that period."""
         with warnings_into(self.warnings), self._following_lookups():
             self.ingested = ingest(self.config, self.warehouse, self.intake, self._workers, again)
-        self.outside.has_ingested = True
+        self._has_ingested = True
         recovery.advance_recovery(self.warehouse, "unread", "read")
         return self.ingested
 
@@ -96,7 +98,7 @@ class Pipeline:
             self.candidate = build_candidate(
                 self.config, self.warehouse, self.decisions, self._workers, as_of
             )
-        self._look_over(as_of)
+        self._warn(as_of)
         self.failures = None
         return self.candidate
 
@@ -132,8 +134,6 @@ class Pipeline:
             )
         if self._is_interim:
             thin_interim_versions(self.store.table)
-        else:
-            self.outside.feed_sinks()
         self._expire_versions()
         return self.published
 
@@ -145,13 +145,11 @@ class Pipeline:
             # Retention is owed whether or not a version follows.
             with warnings_into(self.warnings):
                 self._extract_and_expire(as_of)
-            self._look_over(as_of)
+            self._warn(as_of)
             self.failures = self._model_failure
         elif self.extracted and not (self._owed or self._model_failure) and is_unchanged(*state):
-            self._look_over(as_of)
+            self._warn(as_of)
             self.failures = {}
-            if not self._is_interim:
-                self.outside.feed_sinks()
             self._expire_versions()
         else:
             self.consolidate(as_of)
@@ -200,15 +198,39 @@ class Pipeline:
     def is_held(self) -> bool:
         return self.decisions.held_at is not None
 
-    def _look_over(self, as_of: datetime) -> None:
+    @property
+    def owes_sinks(self) -> bool:
+        """Says whether the sinks must be fed afterwards. `--watch` feeds them from a thread of its own."""
+        return not self._is_interim and (self.failures is not None or self.published is not None)
+
+    @property
+    def outside(self) -> "Pipeline":
+        return self
+
+    def read_inbox(self) -> None:
+        if self.config.inbox and files_in(self.config.inbox.path):
+            ingest(self.config, self.warehouse, self.intake, Workers(), None, is_inbox_only=True)
+            extract(self.config, self.warehouse, may_call=False)
+
+    def follow_erasures(self) -> None:
+        erase_from_inbox(self.config, self.warehouse, self.decisions, self.read_inbox)
+
+    def owed_erasures(self) -> list[str]:
+        return deliver(self.config, self.store) + departed(self.config, self.store)
+
+    def _warn(self, as_of: datetime) -> None:
         with warnings_into(self.warnings):
-            look_over(
+            warn_of_evidence(
                 self.config, self.warehouse, self.decisions, as_of, {each.code for each in self.warnings}
             )
             if self.is_held:
                 warn("held", "Publishing is held. `factfold resume` lets runs publish again.")
             if self._owed and not isinstance(self.store, ScratchStore):
-                warn("calls_owed", "%d call(s) to the model are owed, so facts may be missing.", self._owed)
+                warn(
+                    "calls_owed",
+                    "%d call(s) to the model are owed, so facts may be missing. Run again.",
+                    self._owed,
+                )
 
     @property
     def _owed(self) -> int:
@@ -249,7 +271,11 @@ class Pipeline:
                 llm_owed_tokens=left.llm_owed_tokens,
             )
             if unread := before.llm_owed_messages - left.llm_owed_messages:
-                warn("text_unread", "%d message(s) expired before the model had read them.", unread)
+                warn(
+                    "text_unread",
+                    f"%d message(s) expired before the model had read them. {REMEDIES['text_unread']}",
+                    unread,
+                )
 
     def conclude(self) -> None:
         """A command that reads logs again and counts no vote must not leave expired text behind."""
@@ -261,3 +287,12 @@ class Pipeline:
         for number in self.warehouse.shards:
             with self.warehouse.open(number) as shard:
                 shard.offer_views()
+        inbox, days = self.config.inbox, self.config.retention.message_days
+        if (
+            inbox
+            and days is not None
+            and self._has_ingested
+            and self.retained_as_of
+            and self.failures is not None
+        ):
+            expire_inbox(inbox.path, min(self.retained_as_of, datetime.now(UTC)) - timedelta(days=days))

@@ -6,9 +6,10 @@ from factfold.common.quoting import Quoting
 from factfold.config.serving import INBOX_SOURCES
 from factfold.config.settings import Config
 from factfold.consolidate.rules import rules_table
-from factfold.engine.graph import Row
+from factfold.engine.graph import Graph, Row
 from factfold.publish.candidate import Candidate
-from factfold.publish.files import table_counts
+from factfold.store.manifest import Manifest
+from factfold.store.table import VersionedTable
 from factfold.store.warehouse import Warehouse
 
 CHECKS = {
@@ -17,7 +18,7 @@ CHECKS = {
     "reject_rate": "No run has more rejects than allowed, unless they were repaired or accepted.",
     "something_read": "The first version rests on at least one event.",
     "no_owed_calls": "The model has answered for every message.",
-    "few_facts_ended": "The run does not end most of the facts of a large table or predicate.",
+    "few_facts_ended": "The run does not end, or take out of `active`, most facts of a large table or predicate.",
     "evidence_kept": "No fact ends because a file of the warehouse was lost.",
 }
 
@@ -29,6 +30,7 @@ class Consent:
     accept_rejects: bool = False
     accept_deletes: bool = False
     allow_owed_calls: bool = False
+    accept_new_ids: bool = False
 
 
 def failed_checks(
@@ -42,7 +44,7 @@ def failed_checks(
             graph.scalar(f"select count(*) from {name}") for name in ("duplicate_facts", "unsupported_facts")
         )
         graph.give(checked_changes=candidate.tables["changes"], checked_history=candidate.tables["history"])
-        by_predicate = graph.rows("ended_by_predicate") if candidate.previous else []
+        by_predicate = _losses(graph, warehouse.store.table, candidate.previous)
         vanished = graph.scalar("select count(*) from vanished_facts") if lost else 0
     defect = "This is a defect: try `factfold rebuild`, and report it."
     failures = {
@@ -53,8 +55,7 @@ def failed_checks(
         "no_owed_calls": owed_calls
         and not (consent.allow_owed_calls or config.llm.allow_owed_calls)
         and f"{owed_calls} call(s) to the model are still owed. Run again, or pass --allow-owed-calls.",
-        "few_facts_ended": not consent.accept_deletes
-        and (_mass_ending(config, candidate) or _predicate_ending(config, by_predicate)),
+        "few_facts_ended": not consent.accept_deletes and _mass_loss(config, by_predicate),
         "evidence_kept": _lost_evidence(lost, 0 if consent.accept_deletes else vanished),
     }
     return {name: failure for name, failure in failures.items() if failure}
@@ -63,7 +64,8 @@ def failed_checks(
 def _excess_rejects(config: Config, warehouse: Warehouse) -> str | None:
     limits = config.checks.model_dump(include={"min_rejects", "max_reject_rate"})
     with warehouse.open() as shard:
-        for run in shard.rows("excess_rejects", **limits):
+        # Any tenant may write to the inbox, and one must not block the rest.
+        for run in shard.rows("excess_rejects", **limits, unjudged_sources=[*INBOX_SOURCES]):
             return Quoting.of(
                 f"{run['rejected']:,} of {run['records']:,} new records were rejected, more than "
                 f"{config.checks.max_reject_rate:.4g} of them",
@@ -86,26 +88,32 @@ def _nothing_read(config: Config, warehouse: Warehouse) -> str | None:
     )
 
 
-def _mass_ending(config: Config, candidate: Candidate) -> str | None:
-    before = candidate.previous.tables["facts"].rows if candidate.previous else 0
-    ended = table_counts(candidate.tables)["deleted"]
-    if before < config.checks.min_facts or ended <= before * config.checks.max_ended_share:
-        return None
-    return (
-        f"This run would end {ended:,} of the table's {before:,} facts. If it should, pass --accept-deletes."
-    )
+def _losses(graph: Graph, table: VersionedTable, previous: Manifest | None) -> list[Row]:
+    # The changes from a damaged version are all additions, so it is not read here.
+    if previous is None or not graph.scalar("select exists (from checked_changes where change != 'ADD')"):
+        return []
+    graph.give(earlier_facts=table.read(previous, "facts", ["predicate", "status"]))
+    return graph.rows("losses_by_predicate")
 
 
-def _predicate_ending(config: Config, by_predicate: list[Row]) -> str | None:
-    limits = config.checks
+def _mass_loss(config: Config, by_predicate: list[Row]) -> str | None:
+    """Judges the whole table, and then each predicate."""
+    limits, counts = config.checks, ("facts", "active", "ended", "deactivated")
+    whole = {name: sum(row[name] for row in by_predicate) for name in counts}
+    groups = [(whole, limits.min_facts, "the table's {:,} {}facts")]
     for row in by_predicate:
-        is_large = row["earlier"] >= min(limits.min_facts, limits.min_predicate_facts)
-        if is_large and row["ended"] > row["earlier"] * limits.max_ended_share:
-            # An undeclared predicate's name comes from the logs.
-            name = f"`{row['predicate']}`" if row["predicate"] in config.rules else "a predicate with no rule"
+        # An undeclared predicate's name comes from the logs.
+        name = f"`{row['predicate']}`" if row["predicate"] in config.rules else "a predicate with no rule"
+        words = "the {:,} {}facts of " + name.replace("{", "{{").replace("}", "}}")
+        groups.append((row, min(limits.min_facts, limits.min_predicate_facts), words))
+    way_on = "`factfold run --dry-run` shows them. If it should, pass --accept-deletes."
+    for row, least, words in groups:
+        if row["facts"] >= least and row["ended"] > row["facts"] * limits.max_ended_share:
+            return f"This run would end {row['ended']:,} of {words.format(row['facts'], '')}. {way_on}"
+        if row["active"] >= least and row["deactivated"] > row["active"] * limits.max_ended_share:
             return (
-                f"This run would end {row['ended']:,} of the {row['earlier']:,} facts of {name}. "
-                "`factfold run --dry-run` shows them. If it should, pass --accept-deletes."
+                f"New evidence would contest, weaken or end {row['deactivated']:,} of "
+                f"{words.format(row['active'], 'active ')}, and agents would no longer see them. {way_on}"
             )
     return None
 

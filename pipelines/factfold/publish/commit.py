@@ -18,6 +18,7 @@ from factfold.publish.candidate import Candidate
 from factfold.publish.changed_messages import MessageSource
 from factfold.publish.files import Writer, table_counts
 from factfold.publish.history import history_parts
+from factfold.store.backup import check_not_overtaken
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest, Part, PredicateInfo, TableFile
 from factfold.store.store import Store
@@ -81,6 +82,7 @@ def commit(store: Store, manifest: Manifest, new_tables: dict[str, pa.Table]) ->
         written = pool.map(writer.write_table, new_tables, new_tables.values())
         files = manifest.tables | dict(zip(new_tables, written, strict=True))
     manifest = replace(manifest, tables={name: files[name] for name in TABLES})
+    check_not_overtaken(store)
     store.table.commit(manifest)
     store.table.sweep()
     return manifest
@@ -113,7 +115,9 @@ def _shared(
         if len(sound) == len(file.files):
             raise
         warn(
-            "version_damaged", "Version %d has a damaged file, which the next does without.", previous.version
+            "version_damaged",
+            "Version %d has a damaged file, which the next does without. `factfold verify` names it.",
+            previous.version,
         )
         return writer.table_of(name, next_parts(sound))
     is_same = tuple(parts) == file.files

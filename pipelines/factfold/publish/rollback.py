@@ -11,13 +11,26 @@ from factfold.publish.candidate import changes_between, corrections_table, next_
 from factfold.publish.commit import commit
 from factfold.publish.files import table_counts
 from factfold.publish.revived import revived_tables
+from factfold.store.backup import back_up
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest
 from factfold.store.warehouse import Warehouse
 
 
+def hold_and_roll_back(warehouse: Warehouse, decisions: Decisions, version: int) -> Manifest:
+    """Sets the hold first, so that not even a kill lets the next run bring the bad facts back."""
+    table = warehouse.store.table
+    restored = table.manifest(version)
+    table.check(restored.tables["facts"].files)
+    if decisions.held_at is None:
+        decisions.held_at = datetime.now(UTC)
+        decisions.save(warehouse.store)
+        back_up(warehouse.store, is_finished=False)
+    return rollback(warehouse, decisions, version)
+
+
 def rollback(warehouse: Warehouse, decisions: Decisions, version: int) -> Manifest:
-    """The new version. Corrections made since hold in it too."""
+    """Gives the new version. Corrections made since hold in it too."""
     table = warehouse.store.table
     restored, newest = table.manifest(version), table.manifest()
     number = next_version(newest)

@@ -4,14 +4,17 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from factfold.config.load import load_config
 from factfold.config.settings import Config
 from factfold.errors import ConfigError, FactfoldError
 from factfold.inbox.files import sizes
 from factfold.pipeline import open_pipeline
+from factfold.pipeline.recording import recording_failure
 from factfold.publish.sinks.delivery import deliver
+from factfold.store.decisions import Decisions
+from factfold.store.runs import Run
 from factfold.store.store import Store
 
 log = logging.getLogger("factfold")
@@ -28,15 +31,21 @@ class Watcher:
         if config.as_of not in ("now", "latest"):
             log.warning("`as_of` is fixed at %s, so what is written after it will not count.", config.as_of)
         self._config_file, self._config = config_file, config
+        self._config_changed_at = 0
         self._inbox = config.inbox.path
         self._store = Store(config.store)
         # What the last run found. A server that starts may have been killed with records unread.
         self._read: dict[Path, int] | None = {} if self._store.table.latest() else None
         self._stopping = Event()
+        self._running = Lock()
+        # The store's state when the last run ended. If it changes, that run's trouble may be over.
+        self._troubled_at: object = None
         self.runs = 0
         self.failures = 0
         # Whether the last run failed or was blocked.
         self.is_stuck = False
+        # Why the last run's result did not reach readers.
+        self.trouble: str | None = None
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -57,27 +66,43 @@ class Watcher:
                 thread.join()
 
     def catch_up(self) -> bool:
-        """Run the pipeline if the inbox has changed."""
-        if (found := sizes(self._inbox)) == self._read:
+        """Runs the pipeline if the inbox has changed, or a hold or block may be over. Any thread may call it."""
+        with self._running:
+            found = sizes(self._inbox)
+            if found == self._read and (self.trouble is None or self._state() == self._troubled_at):
+                return True
+            self.runs += 1
+            try:
+                run = self._run()
+            except Exception:
+                self.failures += 1
+                self.is_stuck = True
+                raise
+            if run.is_trouble:
+                log.warning("Blocked: %s", run.reason)
+            self.failures += run.is_trouble
+            self.is_stuck, self.trouble, self._read = run.is_trouble, run.reason, found
+            self._troubled_at = self._state()
             return True
-        self.runs += 1
-        try:
-            self._config = load_config(self._config_file, self._store.root)
-            with open_pipeline(self._config, is_interim=True) as pipeline:
-                pipeline.ingest()
-                pipeline.extract()
-                blocked = pipeline.finish(never_earlier=True)["blocked"]
-        except Exception:
-            self.failures += 1
-            self.is_stuck = True
-            raise
-        for reason in blocked:
-            log.warning("Blocked: %s", reason)
-        self.failures += bool(blocked)
-        self.is_stuck, self._read = bool(blocked), found
-        return True
+
+    def _run(self) -> Run:
+        run = Run(started_by="watch", is_interim=True)
+        with recording_failure(self._store, run):
+            config = load_config(self._config_file, self._store.root)
+        with open_pipeline(config, run=run) as pipeline:
+            pipeline.ingest()
+            pipeline.extract()
+            pipeline.finish(never_earlier=True)
+        return run
+
+    def _state(self) -> object:
+        return self._store.table.versions(), Decisions.path_in(self._store).stat().st_mtime_ns
 
     def _feed(self) -> bool:
+        """Follows the configuration as it is now, so that no copy goes to a sink's earlier address."""
+        if (changed_at := self._config_file.stat().st_mtime_ns) != self._config_changed_at:
+            self._config = load_config(self._config_file, self._store.root)
+            self._config_changed_at = changed_at
         return not deliver(self._config, self._store)
 
     def _repeat(self, step: Callable[[], bool]) -> None:

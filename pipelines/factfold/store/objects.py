@@ -1,4 +1,4 @@
-"""Where published files live: a folder here, a bucket in `storage.s3`."""
+"""Where published files live: a folder here, a bucket in `store.s3`."""
 
 import os
 import shutil
@@ -79,6 +79,16 @@ class Folder:
         sync(file)
         file.rename(target)
         sync(target.parent)
+
+    def copy_in(self, name: str, file: Path) -> None:
+        target = self._place_for(name)
+        target.touch(mode=self._mode)
+        shutil.copyfile(file, target)
+        sync(target)
+        sync(target.parent)
+
+    def copy_out(self, name: str, file: Path) -> None:
+        shutil.copyfile(self.address(name), file)
 
     def link(self, folder: str, files: Mapping[str, str]) -> None:
         """Make a folder that holds each of these files under a second name, at no cost in space."""

@@ -1,16 +1,23 @@
 """Keeps one store from publishing over another's versions on S3, or its sinks. A store is known by its decisions."""
 
 import json
+import logging
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from factfold.config.load import load_config
 from factfold.config.settings import Config
 from factfold.errors import ConfigError, StoreError
-from factfold.store.decisions import Decisions
+from factfold.store.backup import backup_address, catch_up
 from factfold.store.status import read_status
 from factfold.store.store import Store
 from factfold.store.table import VersionedTable
+
+if TYPE_CHECKING:
+    from factfold.store.decisions import Decisions
+
+log = logging.getLogger("factfold")
 
 _OWNER = "owner.json"
 _ADVICE = (
@@ -20,24 +27,36 @@ _ADVICE = (
 
 
 def config_for(file: Path | str, store: Path | str | None) -> Config:
-    """The configuration, for this store in place of its own. Raises if that would overwrite what its own publishes.
+    """Loads the configuration, and restores its store from `backup_to` if that is due.
 
-    A copy of a store has its identity too, so only the original's presence gives it away.
+    `store` takes the place of its own, unless that would overwrite what its own publishes. A copy of a store has
+    its identity too, so only the original's presence gives it away.
     """
     config = load_config(file, store)
-    if store and (config.publish_to or config.sinks) and (own := load_config(file).store) != config.store:
-        taken = [f"the sink `{name}`" for name in read_status(Store(own), "sinks") if name in config.sinks]
+    is_shared = config.publish_to or config.sinks or config.backup_to
+    if store and is_shared and (own := load_config(file).store) != config.store:
+        fed = (copy.get("name", key) for key, copy in read_status(Store(own), "sinks").items())
+        taken = [f"the sink `{name}`" for name in fed if name in config.sinks]
+        if config.backup_to and backup_address(Store(own)) == config.backup_to:
+            taken.insert(0, config.backup_to)
         if config.publish_to and VersionedTable(own).location == config.publish_to.rstrip("/"):
             taken.insert(0, config.publish_to)
         if taken:
             raise ConfigError(
                 f"{own} publishes to {taken[0]}, so another store must not. Use `run --dry-run` without "
-                "--store, or a configuration without `publish_to` and `sinks`."
+                "--store, or a configuration without `publish_to`, `backup_to` and `sinks`."
             )
+    try:
+        catch_up(Store(config.store), config.backup_to)
+    except StoreError as error:
+        if not Store(config.store).exists():
+            raise
+        # A command that only reads can do without the copy. One that writes meets the error again.
+        log.warning("%s", error)
     return config
 
 
-def check_owner(store: Store, decisions: Decisions, address: str | None = None) -> None:
+def check_owner(store: Store, decisions: "Decisions", address: str | None = None) -> None:
     """Raises unless the store may write there. `address` defaults to where it has published so far."""
     table = _remote(store, address)
     if table is None:
@@ -56,7 +75,9 @@ def check_owner(store: Store, decisions: Decisions, address: str | None = None) 
         )
 
 
-def claim(store: Store, decisions: Decisions, address: str | None = None, *, take_over: bool = False) -> None:
+def claim(
+    store: Store, decisions: "Decisions", address: str | None = None, *, take_over: bool = False
+) -> None:
     """Note there whose versions these are, and how many decisions they have met."""
     table = _remote(store, address)
     if table is None:

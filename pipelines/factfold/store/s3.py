@@ -97,9 +97,16 @@ class Bucket:
             client.put_object(**key, Body=content, **({} if replace else {"IfNoneMatch": "*"}))
 
     def move_in(self, name: str, file: Path) -> None:
+        self.copy_in(name, file)
+        file.unlink()
+
+    def copy_in(self, name: str, file: Path) -> None:
         with _request(self.address(name)) as (client, key):
             client.upload_file(str(file), **key)
-        file.unlink()
+
+    def copy_out(self, name: str, file: Path) -> None:
+        with _request(self.address(name)) as (client, key):
+            client.download_file(**key, Filename=str(file))
 
     def delete(self, name: str) -> None:
         with _request(self.address(name)) as (client, key):

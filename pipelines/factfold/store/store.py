@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,34 @@ log = logging.getLogger("factfold")
 MARKER = "store.json"
 _LOCK = "store.lock"
 _WORKING_FOLDERS = ("versions", "tables", "staging", "warehouse")
+BACKUP_NOTE = "backup.json"
+# All that a backup holds. The marker comes first, since a restore deletes them in this order.
+LASTING_NAMES = (
+    MARKER,
+    REMOTE_POINTER,
+    MODE_MARKER,
+    "decisions",
+    "status",
+    "versions",
+    "tables",
+    "warehouse",
+    "warehouse.next",
+)
+
+
+@contextmanager
+def waiting_lock(path: Path) -> Iterator[None]:
+    """Takes a folder's lock, and says so if it must wait. The system frees the lock of a process that dies."""
+    lock = FileLock(path, mode=0o600, thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        log.warning("Waiting for another Factfold command to finish with %s.", path.parent)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class Store:
@@ -41,17 +69,11 @@ class Store:
     @property
     def own_paths(self) -> tuple[str, ...]:
         """What a source's glob must pass over, if the store lies among the logs."""
-        names = (
-            MARKER,
-            _LOCK,
-            REMOTE_POINTER,
-            MODE_MARKER,
-            "decisions",
-            "dagster",
-            "status",
-            *_WORKING_FOLDERS,
-        )
-        return tuple(str(self.root / name) for name in names)
+        names = (*LASTING_NAMES, _LOCK, BACKUP_NOTE, "dagster", "staging")
+        own = [str(self.root / name) for name in names]
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            own.append(json.loads((self.root / BACKUP_NOTE).read_bytes())["address"])
+        return tuple(own)
 
     @property
     def key_id(self) -> str | None:
@@ -104,15 +126,15 @@ class Store:
         self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not any(self.root.iterdir()):
             self.root.chmod(0o700)
-        with self._lock():
+        with self.lock():
             if not (self.root / MARKER).exists():
                 self.note()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Waits for any other writer. The system frees the lock of a process that dies."""
-        self._marker()
-        with self._lock():
+        """Waits for any other writer. A command that changes the store uses `backup.changing` instead."""
+        self.check_exists()
+        with self.lock():
             shutil.rmtree(self.staging, ignore_errors=True)
             self.staging.mkdir(mode=0o700)
             try:
@@ -120,18 +142,12 @@ class Store:
             finally:
                 shutil.rmtree(self.staging, ignore_errors=True)
 
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        lock = FileLock(self.root / _LOCK, mode=0o600, thread_local=False)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            log.warning("Waiting for another Factfold command to finish with %s.", self.root)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+    def lock(self) -> AbstractContextManager[None]:
+        """Gives the writer's lock alone, for a folder that may not be a store yet."""
+        return waiting_lock(self.root / _LOCK)
+
+    def check_exists(self) -> None:
+        self._marker()
 
     def _marker(self) -> dict[str, Any]:
         path = self.root / MARKER

@@ -1,5 +1,5 @@
 -- One row for each run that rejected too many of its records, unless someone has repaired or accepted them.
--- variables: max_reject_rate, min_rejects
+-- variables: max_reject_rate, min_rejects, unjudged_sources
 with rejected_reads as (
     select
         read_id,
@@ -17,7 +17,7 @@ unchecked as (
     inner join files using (file_id)
     semi join sources on files.source = sources.source
     left join rejected_reads on reads.read_id = rejected_reads.read_id
-    where not reads.is_checked
+    where not reads.is_checked and not list_contains($unjudged_sources, files.source)
 )
 
 select

@@ -9,9 +9,11 @@ from prometheus_client.registry import Collector
 from factfold.publish.sinks.delivery import sink_states
 from factfold.reader.selection import STATUSES
 from factfold.serve.http.service import Service
+from factfold.store.runs import list_runs
 from factfold.store.store import Store
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+_OUTCOMES = ("published", "unchanged", "blocked", "held", "failed")
 
 
 class Metrics(Collector):
@@ -46,9 +48,28 @@ class Metrics(Collector):
             yield CounterMetricFamily("factfold_watch_runs", "Runs that the inbox caused.", watcher.runs)
             yield CounterMetricFamily("factfold_watch_failures", "Those blocked or failed.", watcher.failures)
         if config := self._service.config:
+            yield from _runs(Store(config.store))
             behind = GaugeMetricFamily(
                 "factfold_sink_behind", "1 unless the sink is current.", labels=["sink"]
             )
             for each in sink_states(config, Store(config.store)):
                 behind.add_metric([each["sink"]], each["state"] != "current")
             yield behind
+
+
+def _runs(store: Store) -> Iterator[Metric]:
+    """Gives the last ordinary run and the last interim one apart, so that neither hides the other."""
+    outcomes = GaugeMetricFamily(
+        "factfold_last_run", "1 for how the last run ended.", labels=["kind", "outcome"]
+    )
+    started = GaugeMetricFamily("factfold_last_run_timestamp_seconds", "When it started.", labels=["kind"])
+    warnings = GaugeMetricFamily(
+        "factfold_last_run_warnings", "Its warnings that are not accepted.", labels=["kind"]
+    )
+    ended = (run for run in reversed(list_runs(store)) if run.outcome != "running")
+    for kind, run in {"interim" if run.is_interim else "ordinary": run for run in ended}.items():
+        for outcome in _OUTCOMES:
+            outcomes.add_metric([kind, outcome], run.outcome == outcome)
+        started.add_metric([kind], run.started_at.timestamp())
+        warnings.add_metric([kind], sum(not warning.is_accepted for warning in run.warnings))
+    yield from (outcomes, started, warnings)
