@@ -28,10 +28,10 @@ class LogFile(NamedTuple):
     is_archived: bool = False
 
 
-def find_files(patterns: Iterable[str], outside: tuple[str, ...] = ()) -> list[LogFile]:
-    """The files that these globs match, with a matched folder's files, but none under `outside`."""
+def find_files(patterns: Iterable[str], own_paths: tuple[str, ...] = ()) -> list[LogFile]:
+    """The files that these globs match, with a matched folder's files, but none under `own_paths`."""
     found = {}
-    barred = tuple(f"{path}{os.sep}" for path in outside)
+    barred = tuple(f"{path}{os.sep}" for path in own_paths)
     for pattern in patterns:
         for file in _s3_files(pattern) if pattern.startswith("s3://") else _local_files(pattern):
             is_leftover = _LEFTOVER.search(file.path) and not _LEFTOVER.search(pattern)

@@ -41,8 +41,12 @@ def record(
     planned: dict[int, tuple[Reading, PlannedRead]],
     parsed: Parsed,
     replacing: Sequence[str],
+    edits: pa.Table | None,
 ) -> None:
-    """`planned` is by read id. In the `replacing` sources, a rewritten file's earlier rows are cut."""
+    """Record the reads, which `planned` has by id, and the `edits` that they make to stored rows.
+
+    In the `replacing` sources, an overwritten file's earlier rows are all cut.
+    """
     files = list(updates)
     reads = []
     for outcome in parsed.outcomes:
@@ -90,6 +94,8 @@ def record(
                 new_rejects=rejects,
                 spans=pa.concat_tables(parsed.spans),
             )
+        if edits:
+            graph.run_script("record_edits", new_edits=edits)
         if replacing:
             graph.run_script("cut_rewritten", replacing_sources=pa.table({"source": replacing}))
         graph.run_script("clear_rejects")

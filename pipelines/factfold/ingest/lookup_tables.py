@@ -12,12 +12,7 @@ from factfold.config.source import Lookup, Source
 from factfold.engine.connections import literal
 from factfold.engine.graph import Graph
 from factfold.errors import ConfigError, UnreadableFileError
-from factfold.ingest.batches import FileRead
-from factfold.ingest.files import find_files
-from factfold.ingest.lookup import typed_value
-from factfold.ingest.missing_fields import field_names, nearest_fields
-from factfold.ingest.readers.reader import Reader
-from factfold.ingest.readers.records import RECORDS, Ending
+from factfold.ingest.side_tables import read_side_table
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
 
@@ -87,27 +82,12 @@ def _store(shard: Shard, values: pa.Table) -> list[tuple[str, str, int, int]]:
 def _values(graph: Graph, source_name: str, source: Source, lookup: Lookup, paths: list[str]) -> pa.Table:
     """One row for each key and path."""
     columns = [lookup.key, *(path.partition(".")[2] for path in paths)]
-    plain = Source(path=(lookup.path,), encoding=source.encoding)
-    reads = [FileRead(0, file.path, file.size) for file in find_files(plain.path)]
-    if not reads:
-        raise UnreadableFileError("there is no such file.")
-    reader = Reader(plain, columns, keep_all=False)
-    batches = [batch for read in reads for batch in reader.read(read, Ending())]
-    graph.give(records=pa.Table.from_batches(batches, RECORDS))
-    for broken in graph.rows("from records where problem is not null or not json_valid(record) limit 1"):
-        raise UnreadableFileError(f"line {broken['line']}: {broken['problem'] or 'it is not valid JSON'}.")
-
-    cells = f"list_transform([{', '.join(map(typed_value, columns))}], lambda typed: lookup_cell(typed, $null_values))"
-    rows = (
-        f"select trimmed(field_items(cells[1])[1]) as key, cells from (select {cells} as cells from records)"
+    # Without an encoding of its own, a table that is not in UTF-8 may be in that of the logs.
+    encodings = [lookup.encoding] if lookup.encoding else ["utf-8", source.encoding]
+    read_side_table(graph, lookup.path, encodings, columns, source.null_values)
+    graph.give(
+        table_rows="-- materialized\nselect trimmed(field_items(cells[1])[1]) as key, cells from side_rows"
     )
-    graph.bind(null_values=["", *source.null_values])
-    graph.give(table_rows=f"-- materialized\n{rows}")
-    counts = ", ".join(f"count(cells[{place + 1}])" for place in range(len(columns)))
-    for column, count in zip(columns, graph.scalar(f"select [{counts}] from table_rows"), strict=True):
-        if not count and column not in (names := field_names(plain, reads)):
-            advice = f" {nearest_fields(column, names)}" if names else ""
-            raise UnreadableFileError(f"it has no {f'column `{column}`' if names else 'rows'}.{advice}")
     repeats = "select key, count(*) as n from table_rows group by key having n > 1 and key is not null"
     for repeat in graph.rows(f"{repeats} order by key limit 1"):
         raise UnreadableFileError(f"{repeat['n']} rows have the key `{repeat['key']}` in `{lookup.key}`.")

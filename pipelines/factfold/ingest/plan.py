@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from factfold.config.settings import Config, fingerprint
@@ -46,6 +46,10 @@ class PlannedRead:
     # The same records under the same mapping: their rejects are no news.
     is_repeat: bool = False
     change: Change | None = None
+    # Its records are new at this path, so they may be repairs of what stood there before.
+    may_repair: bool = False
+    # The file that holds a query's rows from before the query was edited.
+    edited_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,6 @@ class SourcePlan:
     updates: list[KnownFile]
     # Files that should be read again, but whose content is gone.
     unreachable: list[KnownFile]
-    # Files that were once read on their own, and are now known as parts of a table.
-    absorbed: list[str] = field(default_factory=list)
 
 
 def plan_source(
@@ -96,11 +98,14 @@ def plan_source(
             file = KnownFile(
                 next(file_ids), reading.source, log.path, key, log.stamp, reading.mapping, reading.field_paths
             )
-            plan.reads.append(PlannedRead(file, log, 1))
+            plan.reads.append(PlannedRead(file, log, 1, may_repair=True))
             continue
         file = old if old.path_key == key else replace(old, path=log.path, path_key=key)
         if file.is_replaced:
             file = replace(file, is_replaced=False)
+            if not file.is_dropped:
+                # Earlier content is back, and what stood in its place has replaced some of its rows.
+                file = replace(file, size=0, digest=KnownFile.digest, next_line=1, stamp="")
         if read := _next_read(reading, file, log, again):
             plan.reads.append(read)
         elif file is not old or old.stamp != log.stamp:
@@ -116,29 +121,29 @@ def path_key(path: str) -> str:
 
 
 def _mapping(config: Config, source: Source) -> str:
+    """A hash of the settings that decide which events a record gives."""
     # These say where records are, or what becomes of them once they are stored.
-    unread = {"path", "database", "query", "cursor", "expect_every", "rewrites"}
+    unread = {"path", "database", "query", "cursor", "timeout", "expect_every", "rewrites"}
     later = {"extract", "notes", "lookups", "episode_gap"}
     settings = source.model_dump(exclude=unread | later, exclude_defaults=True)
-    masks = config.mask.model_dump(exclude_defaults=True)
-    # With the default masks this stays format 1's hash, so that an upgrade needs no logs.
-    is_masked = source.has_messages or (source.has_statements and bool(masks))
-    return fingerprint([settings, is_masked and masks])
+    if source.format != "events":
+        settings["mask"] = config.mask.model_dump(exclude_defaults=True)
+    return fingerprint(settings)
 
 
 def _next_read(reading: Reading, file: KnownFile, log: LogFile, again: Period | None) -> PlannedRead | None:
     has_grown = log.size > file.size
     is_remapped = file.mapping != reading.mapping
     if file.is_dropped:
-        has_changed = has_grown and log.stamp != file.stamp
-        return PlannedRead(file, log, 1) if has_changed or is_remapped else None
+        return PlannedRead(file, log, 1) if has_grown and log.stamp != file.stamp else None
     is_backfilled = bool(
         again and file.first_at and file.last_at and file.first_at < again[1] and file.last_at >= again[0]
     )
     is_repeat = log.stamp == file.stamp and not is_remapped
     if is_backfilled or reading.is_ahead_of(file) or (has_grown and reading.is_whole):
-        return PlannedRead(file, log, 1, is_repeat)
-    return PlannedRead(file, log, file.next_line, is_repeat) if has_grown else None
+        return PlannedRead(file, log, 1, is_repeat, may_repair=not file.size)
+    may_repair = not file.size or file.next_line > 1
+    return PlannedRead(file, log, file.next_line, is_repeat, may_repair=may_repair) if has_grown else None
 
 
 def _match(

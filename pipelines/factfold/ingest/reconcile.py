@@ -15,29 +15,34 @@ def reconcile(warehouse: Warehouse, workers: Workers) -> Counter[str]:
     """Returns how many newly read `rows` there were, and the `duplicates` and `conflicts` among them."""
     with warehouse.open() as shard:
         reads = shard.arrow("ledger_reads")
-    return sum(workers.map(partial(_reconcile_shard, warehouse, reads), warehouse.shards), Counter())
+        removed = shard.arrow("select * exclude (is_removed) from edited_rows where is_removed")
+    counts = workers.map(partial(_reconcile_shard, warehouse, reads, removed), warehouse.shards)
+    if removed.num_rows:
+        with warehouse.open() as shard:
+            shard.con.execute("delete from edited_rows where is_removed")
+    return sum(counts, Counter())
 
 
-def _reconcile_shard(warehouse: Warehouse, reads: pa.Table, number: int) -> Counter[str]:
+def _reconcile_shard(warehouse: Warehouse, reads: pa.Table, removed: pa.Table, number: int) -> Counter[str]:
     with warehouse.open(number) as shard:
         with shard.transaction():
-            counts = _follow_ledger(shard, reads)
+            counts = _follow_ledger(shard, reads, removed)
         shard.sweep()
     return counts
 
 
-def _follow_ledger(shard: Shard, reads: pa.Table) -> Counter[str]:
+def _follow_ledger(shard: Shard, reads: pa.Table, removed: pa.Table) -> Counter[str]:
     settled, last_read_id = shard.setting("settled_read_id", 0), pc.max(reads["read_id"]).as_py() or 0
     shard.replace_segments(
         [segment for segment in shard.segments if segment.first_read_id > last_read_id], []
     )
-    shard.give(ledger_reads=reads)
+    shard.give(ledger_reads=reads, removed_rows=removed)
     shard.bind(settled_read_id=settled)
-    has_cuts = shard.scalar("select exists (from new_cuts)")
+    has_cuts = removed.num_rows or shard.scalar("select exists (from new_cuts)")
     if settled == last_read_id and not has_cuts:
         return Counter()
     rows, repeats = shard.scalar("select count(*) from new_events"), shard.arrow("repeats")
-    if has_cuts or pc.any(pc.or_(reads["is_replaced"], reads["is_outdated"])).as_py():
+    if has_cuts or pc.any(reads["is_outdated"]).as_py():
         shard.give(obsolete=(obsolete := shard.arrow("obsolete_rows")))
         shard.insert("stale_subjects", "select distinct tenant, subject from obsolete")
         shard.insert("cuts", "new_cuts")

@@ -18,6 +18,7 @@ from factfold.engine.workers import Workers
 from factfold.errors import ConfigError
 from factfold.ingest import ledger, missing_fields
 from factfold.ingest.batches import FileRead, ParseOrder
+from factfold.ingest.edits import find_edits
 from factfold.ingest.files import LogFile
 from factfold.ingest.load import Parsed, load
 from factfold.ingest.plan import KnownFile, Period, PlannedRead, Reading, SourcePlan, path_key, plan_source
@@ -25,6 +26,7 @@ from factfold.ingest.reconcile import reconcile
 from factfold.ingest.tables.finding import find_logs
 from factfold.ingest.tables.plan import plan_table
 from factfold.store.intake import Intake
+from factfold.store.migrations.ledger import adopt_ledger
 from factfold.store.redaction import Names
 from factfold.store.warehouse import Warehouse
 
@@ -62,6 +64,7 @@ def ingest(
 ) -> Ingested:
     """Read what is new in every source, or `only` in these."""
     only = INBOX_SOURCES if is_inbox_only else only
+    _adopt_released_ledger(config, warehouse)
     with warehouse.open() as shard:
         known = ledger.known_files(shard)
         read_ids = count(ledger.next_read_id(shard))
@@ -97,26 +100,34 @@ def ingest(
         _check_fields(config, orders, plans, by_source, parsed)
     updates = [file for plan in plans for file in plan.updates]
     replacing = [name for name, source in config.sources.items() if source.rewrites == "replace"]
-    ledger.record(warehouse, Names(intake.decisions), updates, planned, parsed, replacing)
-    with warehouse.open() as shard:
-        for plan in plans:
-            if plan.absorbed:
-                ledger.drop(shard, plan.reading.source, plan.absorbed, undo=False)
+    is_cut = {read_id for read_id, (reading, _) in planned.items() if reading.source in replacing}
+    failed = {outcome.read_id for outcome in parsed.outcomes if outcome.error}
+    compared = {key: read for key, (_, read) in planned.items() if key not in is_cut | failed}
+    edits = find_edits(warehouse, compared, known, updates)
+    ledger.record(warehouse, Names(intake.decisions), updates, planned, parsed, replacing, edits)
     stored = reconcile(warehouse, workers)
-    return _report(planned, parsed, stored, _count_unreachable(warehouse, plans) if only is None else 0)
+    return _summary(planned, parsed, stored, _count_unreachable(warehouse, plans) if only is None else 0)
+
+
+def _adopt_released_ledger(config: Config, warehouse: Warehouse) -> None:
+    def tables_of(name: str) -> list[str]:
+        source = config.sources[name]
+        return [] if source.database else [table.name for table in find_logs(source).tables]
+
+    adopt_ledger(warehouse, config, lambda name: Reading.of(config, name).mapping, tables_of)
 
 
 def _plan(
     config: Config,
     name: str,
-    outside: tuple[str, ...],
+    own_paths: tuple[str, ...],
     known: list[KnownFile],
     file_ids: Iterator[int],
     again: Period | None,
 ) -> tuple[SourcePlan, list[LogFile]]:
     """What to read of a source, and its files that can be read."""
     source = config.sources[name]
-    files, tables = find_logs(source, outside)
+    files, tables = find_logs(source, own_paths)
     if not (files or tables or known or name in INBOX_SOURCES):
         warn("no_files", "The source `%s` matches no file: %s", name, ", ".join(source.path))
     _warn_of_archived(name, files, known)
@@ -244,7 +255,7 @@ def _count_silent_spans(planned: dict[int, tuple[Reading, PlannedRead]], parsed:
     return sum(counts["silent_spans"] for counts in by_source.values())
 
 
-def _report(
+def _summary(
     planned: dict[int, tuple[Reading, PlannedRead]], parsed: Parsed, stored: Counter[str], unreachable: int
 ) -> Ingested:
     failed = {outcome.read_id for outcome in parsed.outcomes if outcome.error}

@@ -13,8 +13,6 @@ with newest as (
 select
     reads.read_id,
     reads.kept_below,
-    files.path_key,
-    (reads.kept_below is distinct from 0 and files.is_replaced) as is_replaced,
     coalesce(reads.kept_below is distinct from 0 and (
         files.mapping != newest.mapping or not list_has_all(files.field_paths, newest.field_paths)
     ), false) as is_outdated

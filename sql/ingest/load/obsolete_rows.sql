@@ -1,46 +1,39 @@
--- One row for each record to delete: those that the ledger has cut, and those that have just been read again,
--- if their file was misread or has been rewritten in place. A copy elsewhere may be dropped, so it replaces none.
+-- One row for each record to delete: those that the ledger has cut, the `removed_rows` of edited files, and those
+-- that were misread and have just been read again from another file.
 -- variables: settled_read_id
-with new_records as (
+with stored as not materialized (
     select
-        events.source,
-        events.record_key,
-        ledger_reads.path_key
+        tenant,
+        subject,
+        read_id,
+        line,
+        place,
+        occurred_at,
+        record_key,
+        source
     from events
-    inner join ledger_reads using (read_id)
-    where events.read_id > $settled_read_id
-),
-
-superseded as (
-    select
-        events.*,
-        ledger_reads.path_key,
-        ledger_reads.is_outdated
-    from events
-    inner join ledger_reads using (read_id)
-    where events.read_id <= $settled_read_id and (ledger_reads.is_replaced or ledger_reads.is_outdated)
 )
 
-select
-    events.tenant,
-    events.subject,
-    events.read_id,
-    events.line,
-    events.record_key
-from events
-inner join new_cuts on events.read_id = new_cuts.read_id and events.line >= new_cuts.kept_below
+select stored.* exclude (source)
+from stored
+inner join new_cuts on stored.read_id = new_cuts.read_id and stored.line >= new_cuts.kept_below
 
 union all
 
-select
-    superseded.tenant,
-    superseded.subject,
-    superseded.read_id,
-    superseded.line,
-    superseded.record_key
-from superseded
-semi join new_records
+select stored.* exclude (source)
+from stored
+semi join removed_rows
     on
-        superseded.source = new_records.source
-        and superseded.record_key = new_records.record_key
-        and (superseded.is_outdated or superseded.path_key = new_records.path_key)
+        stored.read_id = removed_rows.read_id
+        and stored.line = removed_rows.line
+        and stored.place is not distinct from removed_rows.place
+        and stored.occurred_at = removed_rows.occurred_at
+
+union all
+
+select stored.* exclude (source)
+from stored
+semi join ledger_reads on stored.read_id = ledger_reads.read_id and ledger_reads.is_outdated
+semi join stored as fresh
+    on stored.source = fresh.source and stored.record_key = fresh.record_key and fresh.read_id > $settled_read_id
+where stored.read_id <= $settled_read_id

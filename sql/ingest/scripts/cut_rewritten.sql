@@ -9,14 +9,3 @@ where kept_below is distinct from 0 and file_id in (
     inner join reads as done on later.file_id = done.file_id
     where earlier.is_replaced and not later.is_replaced and done.kept_below is distinct from 0
 );
-
--- Should that content come back, it must be read again.
-update files
-set mapping = ''
-where
-    is_replaced and not is_dropped and mapping != ''
-    and source in (select replacing_sources.source from replacing_sources)
-    and file_id not in (
-        select reads.file_id from reads
-        where reads.kept_below is distinct from 0
-    );

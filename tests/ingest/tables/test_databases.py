@@ -1,4 +1,6 @@
+import json
 import sys
+import uuid
 
 import pytest
 from adbc_driver_postgresql import dbapi
@@ -6,7 +8,7 @@ from pydantic import SecretStr
 
 from factfold.config.load import load_config
 from factfold.errors import MissingExtraError, UnreadableTableError
-from factfold.ingest.tables.drivers import public_name, without_password
+from factfold.ingest.tables.drivers import public_name, session, without_password
 from tests.ingest.tables.reading import Follower
 from tests.project import at
 from tests.residue import places_of
@@ -45,6 +47,72 @@ def test_a_cursor_loses_no_row_and_reads_few_twice(database):
     database.execute("delete from events")
     insert(database, (2006, 1))
     assert follower.ids() == [2006], "the numbers began again"
+
+
+def test_a_table_that_is_filled_anew_is_read_again_and_an_update_is_no_refill(database):
+    database.execute("create table events (id int, subject text, state text)")
+    follower = Follower(database=database.address, query=ALL, cursor="id")
+    insert(database, *((number, "ana", "new") for number in range(20)))
+    follower.read()
+
+    database.execute("update events set state = 'sent' where id > 15")
+    assert follower.ids() == []
+    for subject, state in ("ben", "new"), ("ben", "repaired"):
+        database.execute("delete from events")
+        insert(database, *((number, subject, state) for number in range(20)))
+        assert (len(follower.ids()), follower.ids()) == (20, [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "endless"),
+    [
+        ("postgres", "select pg_sleep(600)::text"),
+        ("sqlite", "with recursive t (n) as (select 1 union all select n from t) select count(*) from t"),
+    ],
+)
+def test_a_database_that_gives_no_answer_ends_the_read(kind, endless, request):
+    database = request.getfixturevalue(kind)
+    database.execute("create table events (id int)")
+    with pytest.raises(UnreadableTableError, match=r"no answer for 1 s.*`timeout`"):
+        Follower(database=database.address, query=endless, timeout="1s").read()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells", "expected"),
+    [
+        ("LATIN1", ["e9"], ["é"]),
+        ("WIN1252", ["80", "81", "e9"], ["€", None, "é"]),
+        ("SQL_ASCII", ["c3a9", "e9", "61"], ["é", None, "a"]),
+    ],
+)
+def test_postgresql_in_any_encoding_loses_only_the_row_with_a_bad_cell(postgres, encoding, cells, expected):
+    name = f"d{uuid.uuid4().hex}"
+    postgres.execute(f"create database {name} encoding '{encoding}' locale 'C' template template0")
+    address = f"{postgres.address.partition('?')[0].rpartition('/')[0]}/{name}"
+    query = " union all ".join(f"select convert_from('\\x{cell}', '{encoding}') as a" for cell in cells)
+
+    assert cells_of(address, query) == expected
+
+
+def test_sqlite_loses_only_the_row_with_a_bad_cell(sqlite):
+    sqlite.execute(
+        "create table t as select cast(column1 as text) as a from (values (x'e9'), (x'c3a9'), (''))"
+    )
+    assert cells_of(sqlite.address, "select * from t") == [None, "é", ""]
+
+
+def cells_of(address, query):
+    """Each row's `a`, or None for a row that is to be rejected."""
+    with session(SecretStr(address)) as opened:
+        return [text and json.loads(text)["a"] for rows in opened.stream(query) for text in rows.to_pylist()]
+
+
+def test_a_long_numeric_id_arrives_whole(postgres):
+    long = "123456789012345678901234567"
+    query = f"select {long} as a, {long}.00 as b, 'x:{long}' as c, 0.{long} as d, 12.50 as e"
+    assert Follower(database=postgres.address, query=query).read() == [
+        {"a": long, "b": long, "c": f"x:{long}", "d": float(f"0.{long}"), "e": 12.5}
+    ]
 
 
 def test_a_time_or_a_text_may_be_the_cursor(database):

@@ -2,6 +2,7 @@ import shutil
 import sys
 import uuid
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -105,6 +106,22 @@ def test_a_moved_table_is_read_where_it_is_and_what_is_wrong_is_named(kind, writ
         Follower(path=str(folder)).read()
 
 
+def test_iceberg_is_read_at_its_newest_version(writer, tmp_path):
+    table, follower = writer("iceberg", tmp_path), Follower(path=str(tmp_path))
+    table.append(rows(1))
+    current = Path(table.metadata_location)
+    shutil.copy(current, current.with_name("00001-lost-the-race.metadata.json"))
+    with pytest.raises(ConfigError, match="Two commits"):
+        follower.read()
+    current.with_name("version-hint.text").write_text(current.name)
+    assert follower.ids() == [1]
+
+    table.append(rows(2))
+    assert follower.ids() == [2], "the hint lags"
+    writer("iceberg", tmp_path).append(rows(7))
+    assert (follower.ids(), follower.is_whole) == ([7], True), "the table was dropped and made again"
+
+
 def test_a_database_in_path_is_told_where_it_belongs(duck):
     duck.execute("create table events (id int)")
     with pytest.raises(UnreadableFileError, match="DuckDB database. Name it in `database`"):  # noqa: RUF043
@@ -150,6 +167,8 @@ def test_one_set_of_events_gives_one_table_from_every_place(project, writer, pos
     log = (project.folder / "delta" / "_delta_log").rename(project.folder / "hidden")
     with project.pipeline() as pipeline:
         pipeline.ingest()
+        with pipeline.warehouse.open() as shard:
+            shard.save_settings(is_ledger_current=False)
     log.rename(project.folder / "delta" / "_delta_log")
     for lake in lakes:
         lake.delete("org = 'gone'")

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from factfold.config.source import Source
 from factfold.errors import ConfigError, StoreError
-from factfold.ingest.files import LogFile, find_files, open_file
+from factfold.ingest.files import LogFile, find_files
 from factfold.ingest.tables.database import Database
 from factfold.ingest.tables.delta import Delta
-from factfold.ingest.tables.iceberg import Iceberg
+from factfold.ingest.tables.iceberg import Iceberg, newest_metadata
 from factfold.ingest.tables.table import Table
 from factfold.store import s3
 
@@ -28,13 +28,13 @@ class Found(NamedTuple):
     tables: list[Table]
 
 
-def find_logs(source: Source, outside: tuple[str, ...] = ()) -> Found:
+def find_logs(source: Source, own_paths: tuple[str, ...] = ()) -> Found:
     if source.database:
-        return Found([], [Database(source.database, str(source.query), source.cursor)])
+        return Found([], [Database(source)])
     files: dict[str, LogFile] = {}
     roots: set[str] = set()
     for pattern in source.path:
-        matched = find_files([pattern], outside)
+        matched = find_files([pattern], own_paths)
         inside = tuple(f"{root}/" for root in _table_roots(pattern, matched))
         roots.update(root.rstrip("/") for root in inside)
         files |= {file.path: file for file in matched if not file.path.startswith(inside)}
@@ -93,15 +93,4 @@ def _table_at(root: str) -> Table:
         if mark[2] is None:
             return Delta(root)
         versions.append((int(mark[2]), mark[0]))
-    with suppress(FileNotFoundError), open_file(f"{root}/metadata/version-hint.text") as file:
-        hint = file.read().decode(errors="replace").strip()
-        versions = [
-            (number, path) for number, path in versions if hint == str(number) or f"/{hint}." in f"{path}."
-        ] or versions
-    newest = [path for number, path in versions if number == max(versions)[0]]
-    if len(newest) != 1:
-        raise ConfigError(
-            f"Only its catalog can tell which metadata file of the Iceberg table {root} is current. "
-            "Write that file's name in `metadata/version-hint.text`."
-        )
-    return Iceberg(root, newest[0])
+    return Iceberg(root, newest_metadata(root, versions))

@@ -1,5 +1,8 @@
 """An Iceberg table, as its current snapshot has it. No catalog is asked."""
 
+import gzip
+import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -8,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from factfold.errors import MissingExtraError, UnreadableTableError
+from factfold.errors import ConfigError, MissingExtraError, UnreadableTableError
+from factfold.ingest.files import open_file
 from factfold.ingest.tables.table import Change, Rows
 from factfold.store import s3
 
@@ -91,6 +95,44 @@ class Iceberg:
             NotImplementedError,
         ) as error:
             raise UnreadableTableError(f"Cannot read the Iceberg table {self.name}: {error}") from None
+
+
+def newest_metadata(root: str, files: list[tuple[int, str]]) -> str:
+    """The current one of the metadata files, which come with their numbers.
+
+    `version-hint.text` may lag, so it only chooses between rival commits that nothing has followed yet.
+    """
+    numbers = Counter(number for number, _ in files)
+    newest = [path for number, path in files if number == max(numbers)]
+    if repeated := [number for number, count in numbers.items() if count > 1]:
+        # A table that was dropped and made again at this place numbers its files from the start.
+        heads = {path: _head(path) for number, path in files if number in (max(numbers), max(repeated))}
+        _, current = max(heads.values())
+        own = [(number, path) for number, path in files if path in heads and heads[path][1] == current]
+        newest = [path for number, path in own if number == max(own)[0]]
+    if len(newest) > 1:
+        with suppress(FileNotFoundError), open_file(f"{root}/metadata/version-hint.text") as file:
+            hint = file.read().decode("utf-8-sig", errors="replace").strip().rpartition("/")[2]
+            newest = [path for path in newest if f"/{hint}." in f"{path}."]
+    if len(newest) != 1:
+        raise ConfigError(
+            f"Two commits to the Iceberg table {root} have the highest number, and only its catalog can tell "
+            "which is current. Wait for the next commit, or write that file's name in "
+            "`metadata/version-hint.text`."
+        )
+    return newest[0]
+
+
+def _head(path: str) -> tuple[int, str]:
+    """When a metadata file was written, and which table it belongs to."""
+    with open_file(path) as file:
+        content = file.read()
+    try:
+        metadata = json.loads(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
+        return metadata["last-updated-ms"], metadata.get("table-uuid", "")
+    except (ValueError, KeyError, EOFError):
+        # A writer that failed left it half written.
+        return 0, path
 
 
 def _kept_parts(scan: "DataScan", old_snapshot: int) -> set[Part] | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
-# Each batch has Arrow's own columns, or is JSON text already.
+# Each batch has Arrow's own columns, or is JSON text already. A null there is a row with a cell that is no text.
 Rows = Iterator[pa.RecordBatch | pa.StringArray]
 
 
@@ -18,6 +18,8 @@ class Change(NamedTuple):
     rows: Callable[[], Rows] | None = None
     # The rows replace all that the table gave before.
     is_whole: bool = False
+    # It was emptied and filled again, so these are all its rows, as if a file had been overwritten.
+    is_refilled: bool = False
 
 
 class Table(Protocol):
