@@ -122,6 +122,8 @@ class Source(Section):
     null_values: TextList = ()
     placeholder_ids: TextList = PLACEHOLDER_IDS
     time_format: str | None = None
+    # Settles amounts that have two readings, such as 1,250.
+    decimal_mark: Literal[".", ","] | None = None
     encoding: Encoding = "utf-8"
     fields: Fields = Fields()
     constants: Constants = Constants()
