@@ -21,6 +21,7 @@ from factfold.cli import (
     people,
     published,
     running,
+    runs,
     serving,
     ui,
     versions,
@@ -30,7 +31,7 @@ from factfold.common.invisible import path_as_text
 from factfold.errors import ConfigError, FactfoldError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop, ui.ui],
+    "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop, runs.runs, ui.ui],
     "Look": [published.facts, evidence.explain, published.history, evidence.rejects, aliases.aliases],
     "Measure": [evaluation.backtest, evaluation.tune, evaluation.report],
     "Versions": [
