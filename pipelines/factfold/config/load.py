@@ -41,7 +41,10 @@ def load_config(path: Path | str, store: Path | str | None = None) -> Config:
         "inbox": config.inbox and config.inbox.inside(folder),
         "sinks": {name: sink.inside(folder, config.file_mode) for name, sink in config.sinks.items()},
     }
-    return config.model_copy(update={"sources": sources, "store": store.resolve(), **places})
+    update = {"sources": sources, "store": store.resolve(), **places}
+    if listed := config.identities:
+        update["identities"] = listed.model_copy(update={"path": anchored(listed.path, folder)})
+    return config.model_copy(update=update).with_backup_in(folder)
 
 
 def anchored_source(source: Source, folder: Path) -> Source:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from factfold.common.warnings import warn
+from factfold.common.warnings import REMEDIES, warn
 from factfold.config.settings import Config, fingerprint
 from factfold.config.source import Lookup, Source
 from factfold.engine.connections import literal
@@ -61,7 +61,7 @@ def store_lookups(warehouse: Warehouse, tables: LookupTables) -> None:
         share = math.ceil(100 * unmatched / max(keys, 1))
         news = "%d%% of the values of `%s` in the source `%s` are not in its lookup, and cast no vote through it."
         if share > 50:
-            warn("unmatched_lookup", news, share, field, source)
+            warn("unmatched_lookup", f"{news} {REMEDIES['unmatched_lookup']}", share, field, source)
         elif unmatched:
             log.info(news, share, field, source)
 

@@ -1,5 +1,6 @@
 """Which ids are one person's, as the last run found. A person's rows are all stored under their own id."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,11 +19,12 @@ def linked_ids(warehouse: Warehouse) -> pa.Table:
 
 
 def persons(warehouse: Warehouse, tenant: str, ids: Iterable[str]) -> dict[str, str]:
-    """The person whom each id stands for. An id that is no alias stands for itself."""
-    found = {name: name for name in ids}
+    """The person whom each id stands for. An id that is no alias stands for itself, in NFC."""
+    found = {name: unicodedata.normalize("NFC", name) for name in ids}
     condition = "tenant = $tenant and alias in (from unnest($ids::varchar[]))"
-    linked = _linked(warehouse, condition, tenant=tenant, ids=list(found))
-    return found | {row["alias"]: row["subject"] for row in linked.to_pylist()}
+    linked = _linked(warehouse, condition, tenant=tenant, ids=list(found.values()))
+    owners = {row["alias"]: row["subject"] for row in linked.to_pylist()}
+    return {name: owners.get(normal, normal) for name, normal in found.items()}
 
 
 def other_ids(warehouse: Warehouse, tenant: str, subject: str) -> list[str]:

@@ -1,6 +1,8 @@
 import json
 import sys
 import uuid
+from datetime import timedelta
+from threading import Event
 
 import pytest
 from adbc_driver_postgresql import dbapi
@@ -8,7 +10,9 @@ from pydantic import SecretStr
 
 from factfold.config.load import load_config
 from factfold.errors import MissingExtraError, UnreadableTableError
+from factfold.ingest.tables import limited
 from factfold.ingest.tables.drivers import public_name, session, without_password
+from factfold.store.status import announcing
 from tests.ingest.tables.reading import Follower
 from tests.project import at
 from tests.residue import places_of
@@ -75,6 +79,14 @@ def test_a_database_that_gives_no_answer_ends_the_read(kind, endless, request):
     database.execute("create table events (id int)")
     with pytest.raises(UnreadableTableError, match=r"no answer for 1 s.*`timeout`"):
         Follower(database=database.address, query=endless, timeout="1s").read()
+
+
+def test_a_silent_database_gives_way_to_an_erasure(tmp_path, monkeypatch):
+    monkeypatch.setattr(limited, "_PATIENCE_SECONDS", 0.01)
+    sign, answered = tmp_path / "sign", Event()
+    with announcing(sign), pytest.raises(TimeoutError, match="erasure waited"):
+        limited.Limit(timedelta(minutes=1), sign).call(answered.wait)
+    answered.set()
 
 
 @pytest.mark.parametrize(

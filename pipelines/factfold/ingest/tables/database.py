@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from factfold.config.settings import fingerprint
 from factfold.config.source import Source
@@ -32,6 +33,8 @@ Mark = list[int]
 @dataclass(frozen=True)
 class Database:
     source: Source
+    # What an erasure announces while it waits for the store.
+    sign: Path | None = None
 
     @property
     def name(self) -> str:
@@ -77,7 +80,7 @@ class Database:
 
     def _session(self) -> AbstractContextManager[Session]:
         assert self.source.database
-        return session(self.source.database, self.source.timeout, self.source.encoding)
+        return session(self.source.database, self.source.timeout, self.source.encoding, self.sign)
 
     @property
     def _from(self) -> str:

@@ -67,7 +67,10 @@ def without_password(database: SecretStr) -> str:
 
 @contextmanager
 def session(
-    database: SecretStr, timeout: timedelta = DATABASE_TIMEOUT, encoding: str = "utf-8"
+    database: SecretStr,
+    timeout: timedelta = DATABASE_TIMEOUT,
+    encoding: str = "utf-8",
+    sign: Path | None = None,
 ) -> Iterator[Session]:
     """Whatever goes wrong inside is an `UnreadableTableError`, whose message holds no password."""
     errors: tuple[type[Exception], ...] = (OSError, sqlite3.Error, duckdb.Error, pa.ArrowException)
@@ -77,7 +80,7 @@ def session(
         except ImportError:
             raise MissingExtraError("A PostgreSQL source", "postgres") from None
         errors += (Error,)
-    limit, closing = Limit(timeout), ExitStack()
+    limit, closing = Limit(timeout, sign), ExitStack()
     dialect: Dialect | None = None
     try:
         try:

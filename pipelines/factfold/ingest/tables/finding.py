@@ -28,9 +28,9 @@ class Found(NamedTuple):
     tables: list[Table]
 
 
-def find_logs(source: Source, own_paths: tuple[str, ...] = ()) -> Found:
+def find_logs(source: Source, own_paths: tuple[str, ...] = (), sign: Path | None = None) -> Found:
     if source.database:
-        return Found([], [Database(source)])
+        return Found([], [Database(source, sign)])
     files: dict[str, LogFile] = {}
     roots: set[str] = set()
     for pattern in source.path:

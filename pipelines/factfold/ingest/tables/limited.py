@@ -1,11 +1,17 @@
 """Puts a time limit on the calls to a database, whether its server is slow, locked or out of reach."""
 
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from threading import Thread
 from typing import TypeVar
+
+from factfold.store.status import is_announced
+
+_PATIENCE_SECONDS = 3
 
 Result = TypeVar("Result")
 
@@ -13,7 +19,9 @@ Result = TypeVar("Result")
 class Limit:
     """Makes one session's calls. After one has timed out, its connection must be left to `abandon`."""
 
-    def __init__(self, timeout: timedelta) -> None:
+    def __init__(self, timeout: timedelta, sign: Path | None) -> None:
+        """While an erasure announces the `sign`, a silent call gives way to it."""
+        self._sign = sign
         self._seconds = timeout.total_seconds()
         self._unanswered: Thread | None = None
 
@@ -33,12 +41,15 @@ class Limit:
         # A pool's thread would keep the process from ending.
         self._unanswered = thread = Thread(target=run, daemon=True)
         thread.start()
-        thread.join(self._seconds)
-        if not answer.done():
-            raise TimeoutError(
-                f"it gave no answer for {self._seconds:g} s. If the query needs longer, "
-                "raise the source's `timeout`"
-            )
+        deadline = time.monotonic() + self._seconds
+        while not wait([answer], min(_PATIENCE_SECONDS, deadline - time.monotonic())).done:
+            if time.monotonic() >= deadline:
+                raise TimeoutError(
+                    f"it gave no answer for {self._seconds:g} s. If the query needs longer, "
+                    "raise the source's `timeout`"
+                )
+            if self._sign and is_announced(self._sign):
+                raise TimeoutError("it was slow to answer while an erasure waited for the store. Run again")
         self._unanswered = None
         return answer.result()
 
