@@ -4,20 +4,19 @@ with said as (
     select
         *,
         coalesce(lower(op), 'assert') as known_op,
-        try_cast(confidence as double) as known_confidence,
+        try_cast(number_or_text(confidence) as double) as known_confidence,
         record_time(until) as known_until
     from record_rows
 )
 
 select
     * exclude (known_op, known_confidence, known_until) replace (
-        'statement' as kind,
         known_op as op,
         known_confidence as confidence,
         known_until as until,
-        greatest(strlen(object), strlen(entity)) as value_bytes,
         case
-            when problem is not null or subject is null then problem
+            when problem is not null or coalesce(subject, alias) is null then problem
+            when kind = 'deleted' and event_id is not null then null
             when predicate is null then 'the statement has no predicate'
             when is_long_id(predicate, $max_id_length) then long_id_reason('predicate', $max_id_length)
             when object is null then 'the statement has no object'

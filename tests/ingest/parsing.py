@@ -7,29 +7,31 @@ from types import SimpleNamespace
 from factfold.config.source import Source
 from factfold.config.text import Mask
 from factfold.engine.connections import connect
-from factfold.engine.graph import Graph, session
+from factfold.engine.graph import Graph
 from factfold.ingest.batches import FileRead, ParseOrder
 from factfold.ingest.parse import parse
 from factfold.store.fields import field_paths, with_fields
 
-_GRAPH = Graph(connect())
+_GRAPH, _PARSING = Graph(connect()), Graph(connect())
 TIME = "2026-01-02T09:00:00Z"
 
 
-def parsed(*files, rules=("format",), **settings):
+def parsed(*files, rules=("format",), amounts=(), is_inbox=False, **settings):
     """Each file is a path or a `FileRead`."""
     reads = tuple(
         FileRead(index, str(file), file.stat().st_size) if isinstance(file, Path) else file
         for index, file in enumerate(files)
     )
-    with session() as graph:
-        batches = list(parse(graph, ParseOrder(Source(path="logs", **settings), tuple(rules), Mask(), reads)))
+    order = ParseOrder(
+        Source(path="logs", **settings), tuple(rules), Mask(), reads, amount_paths=amounts, is_inbox=is_inbox
+    )
+    batches = list(parse(_PARSING, order))
     return SimpleNamespace(
         events=[row for batch in batches for row in with_json_fields(batch.events)],
         rejects=[row for batch in batches for row in batch.rejects.to_pylist()],
         outcomes=[outcome for batch in batches for outcome in batch.outcomes],
         found={path for batch in batches for path in batch.found_paths},
-        batches=batches,
+        tables=[batch.events for batch in batches if batch.events.num_rows],
     )
 
 

@@ -1,14 +1,11 @@
 import json
 
-import pyarrow as pa
 import pytest
 from pydantic import ValidationError
 
 from factfold.config.source import Source
-from factfold.engine.graph import session
-from factfold.ingest.mapping import Mapper
-from factfold.ingest.readers.records import records
 from factfold.store.fields import field_column
+from tests.ingest.parsing import column, parsed, write
 from tests.project import CHATS
 
 RECORD = {
@@ -42,33 +39,32 @@ VALUES = {
 }
 
 
-def mapped(derive, rows, **settings):
-    source = Source(path="logs", derive=derive, **settings)
-    batch = records(
-        list(range(len(rows))), [row if isinstance(row, str) else json.dumps(row) for row in rows]
-    )
-    with session() as graph:
-        table = pa.table(batch.append_column("read_id", pa.array([1] * len(rows), pa.int32())))
-        return Mapper(graph, source, [*derive]).checked_rows(table).to_pylist()
+def mapped(tmp_path, derive, rows, **settings):
+    lines = "".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows)
+    return parsed(write(tmp_path / "a.jsonl", lines), rules=derive, derive=derive, **settings)
 
 
-def test_a_field_takes_the_type_that_its_place_in_the_expression_needs():
+def test_a_field_takes_the_type_that_its_place_in_the_expression_needs(tmp_path):
     derive = {f"d{number}": expression for number, expression in enumerate(VALUES)}
-    (row,) = mapped(derive, [RECORD], timezone="America/Chicago", null_values="NA")
+    (table,) = mapped(tmp_path, derive, [RECORD], timezone="America/Chicago", null_values="NA").tables
+    (row,) = table.to_pylist()
 
-    assert row["problem"] is None
     assert {expression: row[field_column(name)] for name, expression in derive.items()} == VALUES
 
 
-def test_an_expression_that_fails_rejects_that_record_alone_and_may_give_a_role():
+def test_an_expression_that_fails_rejects_that_record_alone_and_may_give_a_role(tmp_path):
     rows = [RECORD, RECORD | {"qty": "many"}, RECORD | {"qty": None}, "{broken", "[]"]
     fields = {"subject": "subject", "time": "time", "episode": "visit"}
-    found = mapped({"qty": "qty * 2", "visit": "local_time::date"}, rows, fields=fields)
+    found = mapped(tmp_path, {"qty": "qty * 2", "visit": "local_time::date"}, rows, fields=fields)
 
-    assert [(row["problem"] or "")[:22] for row in found] == [
-        "", "`derive.qty` cannot be", "", "the record is not vali", "the record is not a JS",
+    assert column(found.events, "line") == [1, 3]
+    assert [(row["line"], row["reason"][:22]) for row in found.rejects] == [
+        (2, "`derive.qty` cannot be"), (4, "the record is not vali"), (5, "the record is not a JS"),
     ]  # fmt: skip
-    assert (found[0][field_column("qty")], found[0]["episode"]) == ("6.0", "2026-03-02")
+    assert (found.tables[0][field_column("qty")][0].as_py(), found.events[0]["episode"]) == (
+        "6.0",
+        "2026-03-02",
+    )
 
 
 @pytest.mark.parametrize(

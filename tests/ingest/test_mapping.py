@@ -116,10 +116,8 @@ def test_fields_keep_their_json_type(mapped):
 def test_equal_content_gives_equal_text(tmp_path):
     start = f'{{"subject": "a", "time": "{TIME}", '
     text = start + '"a": "\\u00e9/", "b": [1, 2]}\n' + start + '"b":[1,2],"a":"é\\/"}\n'
-    (batch,) = parsed(write(tmp_path / "a.jsonl", text), rules=["a", "b"]).batches
-    assert (
-        batch.events.select(["field:a", "field:b"]).to_pylist() == [{"field:a": "é/", "field:b": "[1,2]"}] * 2
-    )
+    (table,) = parsed(write(tmp_path / "a.jsonl", text), rules=["a", "b"]).tables
+    assert table.select(["field:a", "field:b"]).to_pylist() == [{"field:a": "é/", "field:b": "[1,2]"}] * 2
 
 
 def test_several_paths_join_without_ambiguity(mapped):
@@ -174,30 +172,49 @@ def test_statements(mapped):
         assert reason in reject["reason"]
 
 
-@pytest.mark.parametrize("name", ["subject", "id", "episode", "tenant", "time", "format"])
-def test_the_short_way_for_plain_records_gives_what_the_cleaning_does(mapped, monkeypatch, name):
-    texts = [
-        "a",
-        " a",
-        "a\u00a0",
-        "\u00e9",
-        "",
-        "*",
-        "NA",
-        "null",
-        "NaN",
-        "true",
-        "1.0",
-        "007",
-        "[a]",
-        "x" * 2000,
+def test_a_spreadsheets_error_is_no_value(mapped):
+    result = mapped([{"subject": "#N/A"}, {"format": " #N/A"}, {"format": "#DIV/0!"}, {"format": "#news"}])
+    assert column(result.events, "fields") == [{}, {}, {"format": "#news"}]
+    assert (result.rejects, result.outcomes[0].skipped) == ([], 1)
+
+
+def test_a_record_with_only_an_alias_is_stored_under_it(mapped):
+    records = [
+        {"anon": " a1 "},
+        {"anon": "ana"},
+        {"anon": "undefined"},
+        {"subject": None, "anon": 7.0},
+        {"subject": None},
+        {"anon": "*"},
+        {"anon": ["a"]},
     ]
-    values = [*texts, TIME, None, True, 7, 7.0, 1.5, -1, 1e21, 2**64, 1767344400, [], ["a"], {"a": 1}]
-    records = [{"format": "csv", name: value} for value in values]
+    result = mapped(records, fields={"alias": "anon"})
+    assert [(row["subject"], row["alias"]) for row in result.events] == [
+        *(("ana", "a1"), ("ana", None), ("ana", None), ("7", "7"))
+    ]
+    assert (column(result.rejects, "line"), result.outcomes[0].skipped) == ([6, 7], 1)
 
-    short = mapped(records, null_values=["NA"])
-    monkeypatch.setattr("factfold.ingest.mapping.PlainRecords", lambda *_: None)
-    cleaned = mapped(records, null_values=["NA"])
 
-    assert short.events
-    assert (short.events, short.rejects, short.found) == (cleaned.events, cleaned.rejects, cleaned.found)
+def test_a_change_feeds_marks_make_a_row_deleted(mapped, tmp_path):
+    marked = [
+        {"_sdc_deleted_at": TIME},
+        {"__deleted": "true"},
+        {"_FIVETRAN_DELETED": True},
+        {"_change_type": "delete"},
+    ]
+    others = [
+        {"_sdc_deleted_at": None},
+        {"__deleted": "False"},
+        {"_change_type": "insert"},
+        {"_note": "deleted"},
+    ]
+    bare = [{"subject": None, "time": None, "__deleted": 1, "id": key} for key in (7, None)]
+
+    result = mapped([*marked, *others, *bare])
+
+    assert column(result.events, "kind") == ["deleted"] * 4 + ["event"] * 4 + ["deleted"]
+    assert (result.events[-1]["subject"], result.events[-1]["event_id"], result.rejects) == ("", "7", [])
+    own = mapped([{"gone": "yes"}, {"gone": 0, "__deleted": True}], fields={"deleted": "gone"})
+    assert column(own.events, "kind") == ["deleted", "event"]
+    table = write(tmp_path / "a.csv", f"subject,time,Deleted,__DELETED\na,{TIME},true,\nb,{TIME},,true\n")
+    assert column(parsed(table).events, "kind") == ["event", "deleted"]

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factfold.config.source import Source
-from factfold.ingest import limits, parse
+from factfold.ingest import limits, loads
 from factfold.ingest.batches import FileRead
 from factfold.ingest.files import digest
 from factfold.ingest.readers import stream
@@ -93,7 +93,7 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path):
         (None, False, len(lines), digest(str(path), path.stat().st_size))
         for path, (_, lines) in zip(paths, files.values(), strict=True)
     ]
-    assert len(result.batches) == 1
+    assert len(result.tables) == 1
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -218,9 +218,9 @@ def test_batching_changes_nothing(tmp_path, monkeypatch):
     paths = [write(tmp_path / f"{name}.jsonl", (LINES + "{}\nbad\n") * 2) for name in "ab"]
     whole = parsed(*paths)
     monkeypatch.setattr(stream, "CHUNK_BYTES", 100)
-    monkeypatch.setattr(parse, "BATCH_BYTES", 600)
+    monkeypatch.setattr(loads, "LOAD_BYTES", 600)
     cut = parsed(*paths)
-    assert len(cut.batches) > 2
+    assert len(cut.tables) > 2
     assert (cut.events, cut.rejects, cut.outcomes) == (whole.events, whole.rejects, whole.outcomes)
     assert (whole.outcomes[0].records, whole.outcomes[0].skipped) == (8, 2)
 

@@ -13,11 +13,14 @@ import duckdb
 Node = dict[str, Any]
 
 LOCAL_TIME = "local_time"
-_WHOLE = "if({0}::double % 1 = 0, {0}::bigint, concat({0}, ' is not whole')::bigint)"
+_WHOLE = (
+    "list_transform([number_or_text({0})], "
+    "lambda amount: if(amount::double % 1 = 0, amount, concat(amount, ' is not whole'))::bigint)[1]"
+)
 # How a field's text is given to an expression. The first that its place accepts is used.
 _TYPES = {
     "text": "{0}",
-    "number": "{0}::double",
+    "number": "number_or_text({0})::double",
     "whole": _WHOLE,
     "time": "{0}::timestamp",
     "texts": "{0}::json::varchar[]",
@@ -41,6 +44,8 @@ class Derivation:
     expressions: dict[str, str]
     # By name: the paths that each reads, itself or through earlier expressions.
     reads: dict[str, frozenset[str]]
+    # The paths that some expression reads as a number.
+    amount_paths: frozenset[str]
 
     @property
     def paths(self) -> list[str]:
@@ -57,6 +62,8 @@ def _derivation(derive: tuple[tuple[str, str], ...]) -> Derivation:
     expressions: dict[str, str] = {}
     reads: dict[str, frozenset[str]] = {}
     with duckdb.connect(config={"enable_external_access": False, "threads": 1}) as con:
+        # The mapping has the real macro. Here only its type matters.
+        con.execute("create macro number_or_text(raw) as raw")
         compiler = _Compiler(con)
         for name, text in derive:
             try:
@@ -65,7 +72,7 @@ def _derivation(derive: tuple[tuple[str, str], ...]) -> Derivation:
                 problem = str(error).splitlines()[0].removeprefix("Binder Error: ")
                 raise ValueError(f"`derive.{name}` cannot be used: {problem}") from None
             reads[name] = frozenset(path for own in compiler.named for path in reads.get(own, [own]))
-    return Derivation(tuple(compiler.inputs), expressions, reads)
+    return Derivation(tuple(compiler.inputs), expressions, reads, frozenset(compiler.amount_paths))
 
 
 class _Compiler:
@@ -79,6 +86,7 @@ class _Compiler:
         self._earlier: list[str] = []
         # The fields that the last expression names.
         self.named: set[str] = set()
+        self.amount_paths: set[str] = set()
 
     def compiled(self, text: str, earlier: list[str]) -> str:
         self._uses, self._earlier, self.named = {}, earlier, set()
@@ -89,6 +97,12 @@ class _Compiler:
             raise ValueError("it must be one expression")
         self._visit(node, frozenset())
         self._bind(self._typed(sql := self._sql(node), self._uses))
+        amounts = {column for column, kind in self._uses.values() if kind in ("number", "whole")}
+        self.amount_paths |= {
+            path
+            for place, path in enumerate(self.inputs)
+            if isinstance(path, str) and f"field_{place}" in amounts
+        }
         # `len(tags)` and `tags[1]` take text or a list, so there the record decides.
         cases = []
         for column in dict.fromkeys(column for column, _ in self._uses.values()):

@@ -11,27 +11,6 @@ from factfold.config.text import Mask
 from factfold.ingest.tables.table import Change
 from factfold.store.segments import RECORDS
 
-# What a conversation format's adapter gives: one row for each message, tool call and injected memory line.
-EVENTS = pa.schema(
-    [
-        ("read_id", pa.int32()),
-        ("line", pa.int64()),
-        # call, user, assistant or memory.
-        ("kind", pa.string()),
-        ("tenant", pa.string()),
-        ("subject", pa.string()),
-        ("event_id", pa.string()),
-        ("episode", pa.string()),
-        ("occurred_at", TIMESTAMP),
-        # A JSON object. call: each path that rules read, with its value. memory: predicate, object, entity.
-        ("fields", pa.string()),
-        ("record_key", pa.uint64()),
-        ("place", pa.int32()),
-        ("message_key", pa.string()),
-        ("text", pa.string()),
-    ]
-)
-
 # The line itself is not kept: nobody knows whose it is, so no erasure could find it. `reason` quotes
 # nothing but a short time, `op` or `confidence` that could not be read.
 REJECTS = pa.schema(
@@ -41,6 +20,9 @@ REJECTS = pa.schema(
         *((name, pa.string()) for name in ("reason", "tenant", "subject")),
     ]
 )
+
+# The time that each read's rows span, so that a backfill can find the files of its days.
+SPANS = pa.schema([("read_id", pa.int32()), ("first_at", TIMESTAMP), ("last_at", TIMESTAMP)])
 
 
 @dataclass(frozen=True)
@@ -67,6 +49,10 @@ class ParseOrder:
     all_paths: tuple[str, ...] = ()
     # Those that are declared, so that a line of injected memory can be cut after its predicate.
     predicates: frozenset[str] = frozenset()
+    # Those of `field_paths` that rules read as numbers.
+    amount_paths: tuple[str, ...] = ()
+    # The lines of the store's own inbox may be sealed.
+    is_inbox: bool = False
 
 
 @dataclass
@@ -92,9 +78,9 @@ class FileOutcome:
 
 @dataclass
 class Batch:
-    """A bounded part of the result. A file's outcome comes with or after its last rows."""
+    """A bounded part of what `parse` gives."""
 
-    # With the columns of `storage.segments.record_schema`.
+    # With the columns of `store.segments.RECORDS`, and one for each field.
     events: pa.Table = field(default_factory=RECORDS.empty_table)
     rejects: pa.Table = field(default_factory=REJECTS.empty_table)
     outcomes: list[FileOutcome] = field(default_factory=list)

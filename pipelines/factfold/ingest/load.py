@@ -1,24 +1,23 @@
 """Parses files and puts their rows into the shards. The rows count only once the ledger has their read."""
 
 import logging
-import time
 from collections import Counter
-from collections.abc import Iterator
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 
-from factfold.common.schema import TIMESTAMP
-from factfold.common.threads import one_ahead
+from factfold.config.serving import INBOX_SOURCES
 from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
-from factfold.ingest.batches import REJECTS, Batch, FileOutcome, FileRead, ParseOrder
-from factfold.ingest.parse import parse
-from factfold.store.fields import field_column
+from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
+from factfold.ingest.loads import LOAD_BYTES, split_order
+from factfold.ingest.parse import Parsing
 from factfold.store.intake import Intake
-from factfold.store.segments import Segment, write_segments
+from factfold.store.segments import Segment, copy_to_segments, unused_columns
 from factfold.store.shard import events_folder
 from factfold.store.warehouse import Warehouse
 
@@ -27,7 +26,8 @@ log = logging.getLogger("factfold")
 _TASK_BYTES = 256 << 20
 _LEAST_TASKS = 8
 _PROGRESS_SECONDS = 5
-_SPANS = pa.schema([("read_id", pa.int32()), ("first_at", TIMESTAMP), ("last_at", TIMESTAMP)])
+# A thread holds a load's records, its mapped rows, and a row group that is being written.
+_THREAD_MEMORY = 3 * LOAD_BYTES
 
 Job = tuple[str, ParseOrder]
 
@@ -38,7 +38,7 @@ class Parsed:
 
     outcomes: list[FileOutcome] = field(default_factory=list)
     rejects: list[pa.Table] = field(default_factory=lambda: [REJECTS.empty_table()])
-    spans: list[pa.Table] = field(default_factory=lambda: [_SPANS.empty_table()])
+    spans: list[pa.Table] = field(default_factory=lambda: [SPANS.empty_table()])
     found_paths: set[tuple[str, str]] = field(default_factory=set)
     counts: Counter[str] = field(default_factory=Counter)
     # By read and path: the events that have the field. The empty path counts them all.
@@ -58,11 +58,11 @@ class Parsed:
 
 def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], workers: Workers) -> Parsed:
     """`orders` are by source. Their reads have higher ids than any in the ledger."""
-    jobs = [
-        (name, part)
-        for name, order in orders.items()
-        for part in (_split(order) if workers.client else [order])
-    ]
+    jobs: list[Job] = []
+    for name, order in orders.items():
+        size = sum(read.size for read in order.reads)
+        parts = split_order(order, min(_TASK_BYTES, size / _LEAST_TASKS)) if workers.client else [order]
+        jobs += [(name, replace(part, is_inbox=name in INBOX_SOURCES)) for part in parts]
     parsed = Parsed()
     for part in workers.map(partial(_write_events, warehouse, intake), jobs):
         parsed.add(part)
@@ -79,65 +79,66 @@ def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], wo
 
 def _write_events(warehouse: Warehouse, intake: Intake, job: Job) -> Parsed:
     """Only the files of an attempt that returns are listed, so Dask may repeat this."""
+    source, order = job
+    with warehouse.connect() as graph:
+        cores, memory = graph.scalar(
+            "select [current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))::bigint]"
+        )
+    parsing = Parsing(order, max(1, min(cores, memory // _THREAD_MEMORY)))
+
+    def work() -> Parsed:
+        with warehouse.connect() as graph:
+            # A connection for each core is faster than one connection that uses them all.
+            graph.con.execute(f"set threads = {cores // parsing.threads}")
+            share = _store_loads(warehouse, intake, job, parsing, graph)
+            graph.con.execute(f"set threads = {cores}")
+        return share
+
+    with ThreadPoolExecutor(parsing.threads) as pool, closing(parsing):
+        shares = [pool.submit(work) for _ in range(parsing.threads)]
+        while wait(shares, _PROGRESS_SECONDS, FIRST_EXCEPTION).not_done and not any(map(_has_failed, shares)):
+            log.info("%s: %d of %d files read.", source, parsing.tally.files_read, len(order.reads))
     parsed = Parsed()
-    folders = [events_folder(warehouse.path(number)) for number in warehouse.shards]
-    with (
-        warehouse.connect() as parsing,
-        warehouse.connect() as admitting,
-        closing(one_ahead(parse(parsing, job[1]))) as batches,
-    ):
-        written = write_segments(folders, _admitted(admitting, intake, job, batches, len(folders), parsed))
-    parsed.segments = [(number, segment) for number, segments in enumerate(written) for segment in segments]
+    for share in shares:
+        parsed.add(share.result())
+    tally = parsing.tally
+    with warehouse.connect() as graph:
+        rejects = intake.admit_rejects(graph, tally.rejects())
+    found_paths = {(source, path) for path in tally.found_paths}
+    parsed.add(Parsed(tally.outcomes(), [rejects], tally.spans, found_paths, filled=tally.filled))
     return parsed
 
 
-def _admitted(
-    graph: Graph, intake: Intake, job: Job, batches: Iterator[Batch], shards: int, parsed: Parsed
-) -> Iterator[pa.Table]:
+def _has_failed(share: Future[Parsed]) -> bool:
+    return share.done() and share.exception() is not None
+
+
+def _store_loads(warehouse: Warehouse, intake: Intake, job: Job, parsing: Parsing, graph: Graph) -> Parsed:
+    """One thread's share: each load passes the intake, and becomes a segment in each shard."""
     source, order = job
-    reported_at = time.monotonic()
-    for batch in batches:
-        parsed.outcomes += batch.outcomes
-        parsed.rejects.append(intake.admit_rejects(graph, batch.rejects))
-        parsed.found_paths |= {(source, path) for path in batch.found_paths}
-        if batch.events.num_rows:
-            rows = intake.admit_batch(graph, batch.events, source, shards)
-            parsed.spans.append(_spans(batch.events))
-            parsed.counts["erased"] += batch.events.num_rows - rows.num_rows
-            parsed.filled.update(_filled(batch.events, order.field_paths))
-            yield rows
-        if time.monotonic() - reported_at > _PROGRESS_SECONDS:
-            reported_at = time.monotonic()
-            log.info("%s: %d of %d files read.", source, len(parsed.outcomes), len(order.reads))
+    folders = [events_folder(warehouse.path(number)) for number in warehouse.shards]
+    parsed = Parsed()
+    for rows in filter(None, parsing.loads(graph)):
+        graph.bind(source=source)
+        graph.give(incoming_events="select *, $source as source from parsed_events")
+        intake.decisions.apply_to(graph, "incoming_events")
+        intake.admit_events(graph, order.field_paths, is_new_to_key=True)
+        segments = write_segments(graph, folders)
+        parsed.segments += segments
+        parsed.counts["erased"] += rows - sum(segment.row_count for _, segment in segments)
+    return parsed
 
 
-def _spans(events: pa.Table) -> pa.Table:
-    """The time that each read's rows span, so that a backfill can find the files of its days."""
-    spans = events.group_by("read_id", use_threads=False).aggregate(
-        [("occurred_at", "min"), ("occurred_at", "max")]
-    )
-    return spans.rename_columns(_SPANS.names)
-
-
-def _filled(events: pa.Table, paths: tuple[str, ...]) -> dict[tuple[int, str], int]:
-    columns = {"": "subject"} | {path: field_column(path) for path in paths}
-    # Arrow would take a dot in a column's name for a path.
-    numbered = {str(place): events[column] for place, column in enumerate(columns.values())}
-    reads = pa.table({"read_id": events["read_id"], **numbered}).group_by("read_id")
-    return {
-        (row["read_id"], path): row[f"{place}_count"]
-        for row in reads.aggregate([(name, "count") for name in numbered]).to_pylist()
-        for place, path in enumerate(columns)
-    }
-
-
-def _split(order: ParseOrder) -> Iterator[ParseOrder]:
-    budget = min(_TASK_BYTES, sum(read.size for read in order.reads) / _LEAST_TASKS)
-    group: list[FileRead] = []
-    size = 0
-    for read in order.reads:
-        group.append(read)
-        size += read.size
-        if size >= budget or read is order.reads[-1]:
-            yield replace(order, reads=tuple(group))
-            group, size = [], 0
+def write_segments(graph: Graph, folders: list[Path]) -> list[tuple[int, Segment]]:
+    """Write the graph's `keyed_events` into the folders of their shards. Each segment comes with its shard."""
+    unused = unused_columns(graph.con.table("checked_rows").columns)
+    queries = ["from keyed_events"]
+    if len(folders) > 1:
+        sharded = f"select *, shard_of(tenant, subject, {len(folders)}) as shard from keyed_events"
+        graph.give(sharded_events=f"-- materialized\n{sharded}")
+        queries = [f"from sharded_events where shard = {number}" for number in range(len(folders))]
+    return [
+        (number, segment)
+        for number, query in enumerate(queries)
+        for segment in copy_to_segments(graph, query, folders[number], without=unused)
+    ]

@@ -1,35 +1,37 @@
-"""Turns a table of records into checked rows, with one query."""
+"""Turns a table of records into the table `checked_rows`, with one query."""
 
 import re
 from collections.abc import Sequence
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 
 from factfold.common.names import COHORT_SUBJECT, DEFAULT_TENANT
-from factfold.config.source import Source
+from factfold.config.source import DELETED_MARKS, Source
 from factfold.engine.connections import identifier, literal
 from factfold.engine.graph import Graph
 from factfold.errors import ConfigError
+from factfold.ingest.amounts import ambiguity, settled
+from factfold.ingest.batches import ParseOrder
 from factfold.ingest.deriving import with_derived_fields
 from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_VALUE_BYTES
-from factfold.ingest.lookup import located_rows, typed_value
-from factfold.ingest.plain_records import PlainRecords
-from factfold.ingest.roles import ID_ROLES, role_paths
+from factfold.ingest.lookup import located_rows, pointer, typed_value
+from factfold.ingest.roles import CHANGE_TYPE, ID_ROLES, given_paths, looked_for_paths, role_paths
 from factfold.store.fields import field_column, fields_from_json
+from factfold.text.masking import MASKS, mask
 
 _COLUMNS = {"id": "event_id"}
-# Below this share of plain records, reading the others twice costs more than the short way saves.
-_LEAST_PLAIN_SHARE = 0.7
+_SINGLE_ROLES = ("subject", "alias", "tenant", "time", "predicate", "object", "entity")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 
 
 class Mapper:
-    """Maps one source's records. `paths` are those that the column `found` reports on, in order."""
+    """Maps one source's records. The column `found_N` says whether a record has the Nth of `paths`."""
 
-    def __init__(self, graph: Graph, source: Source, field_paths: Sequence[str]) -> None:
-        self._graph, self._source = graph, source
+    def __init__(self, graph: Graph, order: ParseOrder) -> None:
+        self._graph, self._order = graph, order
+        source = order.source
+        self.paths = looked_for_paths(source, order.field_paths)
         graph.bind(
             null_values=["", *source.null_values],
             placeholder_ids=["", *source.placeholder_ids],
@@ -40,51 +42,40 @@ class Mapper:
             max_value_bytes=MAX_VALUE_BYTES,
         )
         define_record_time(graph, source)
-        self.paths: list[str] = []
-        self._plain: PlainRecords | None = None
+        graph.give(records=with_derived_fields(source, "read_records"))
         if source.has_messages:
-            columns = [
-                "* exclude (fields)",
-                *fields_from_json(field_paths),
-                _value_bytes(field_paths, "object"),
-            ]
-            self._mapped_rows = f"select {', '.join(columns)} from conversation_rows"
+            rows = f"({_message_rows(source, self.paths, order.field_paths)})"
         else:
-            roles = role_paths(source)
-            self.paths = sorted(
-                {*field_paths, *source.derive_paths, *(path for paths in roles.values() for path in paths)}
-            )
-            graph.give(record_rows=_record_rows(source, roles, self.paths, field_paths))
-            self._mapped_rows = "from statement_rows" if source.has_statements else "from record_rows"
-            if self.paths and not source.has_statements and all(len(held) < 2 for held in roles.values()):
-                by_column = {_COLUMNS.get(role, role): held for role, held in roles.items()}
-                self._plain = PlainRecords(source, by_column, self.paths, field_paths)
+            graph.give(record_rows=_record_rows(source, self.paths, order.field_paths))
+            rows = "statement_rows" if source.has_statements else "record_rows"
+        graph.give(mapped_rows=_with_checked_values(order, rows))
 
-    def checked_rows(self, records: pa.Table) -> pa.Table:
-        if self._source.derive:
-            records = with_derived_fields(self._graph, self._source, records)
-        if self._plain is None:
-            return self._cleaned_rows(records)
-        rows, is_plain = self._plain.rows(self._graph, records)
-        if is_plain.all():
-            return rows
-        if is_plain.mean() < _LEAST_PLAIN_SHARE:
-            self._plain = None
-        cleaned = self._cleaned_rows(records.filter(~is_plain)).select(rows.column_names).cast(rows.schema)
-        places = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)])
-        return pa.concat_tables([rows.filter(is_plain), cleaned]).take(np.argsort(places, kind="stable"))
+    def check(self, records: pa.Table) -> None:
+        """Build `checked_rows` from these records, in place of those before."""
+        self._graph.give(read_records=records)
+        try:
+            self._graph.build("checked_rows")
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            if not self._order.source.derive:
+                raise
+            raise ConfigError(f"Cannot compute `derive`: {str(error).splitlines()[0]}") from None
+        if self._order.source.format == "statements":
+            self._mask_objects()
 
-    def _cleaned_rows(self, records: pa.Table) -> pa.Table:
-        self._graph.give(records=records, mapped_rows=self._mapped_rows)
-        return self._graph.arrow("checked_rows")
-
-
-def _value_bytes(field_paths: Sequence[str], *others: str) -> str:
-    columns = [*others, *(identifier(field_column(path)) for path in field_paths)]
-    return f"greatest({', '.join(['0', *(f'strlen({column})' for column in columns)])}) as value_bytes"
+    def _mask_objects(self) -> None:
+        """A mask must not become a fact, so a statement of nothing else is rejected."""
+        texts = self._graph.arrow("select distinct object from kept_rows where object is not null")[0]
+        changes = [
+            {"object": text, "masked": masked, "is_whole": masked in MASKS}
+            for text in texts.to_pylist()
+            if (masked := mask(text, self._order.mask)) != text or text in MASKS
+        ]
+        if changes:
+            self._graph.run_script("mask_objects", masked_objects=pa.Table.from_pylist(changes))
 
 
 def define_record_time(graph: Graph, source: Source) -> None:
+    """Define the macro `record_time`, which reads a time as this source writes it."""
     zone = literal(source.timezone)
     time = f"any_time(raw, {zone})"
     if written := source.time_format:
@@ -107,33 +98,72 @@ def define_record_time(graph: Graph, source: Source) -> None:
         raise ConfigError(f"Cannot use this `time_format` and `timezone`: {problem}") from None
 
 
-def _record_rows(
-    source: Source, roles: dict[str, tuple[str, ...]], paths: list[str], field_paths: Sequence[str]
-) -> str:
+def _with_checked_values(order: ParseOrder, rows: str) -> str:
+    """A select of the rows with `value_bytes`, the size of their largest value, and any `value_problem`."""
+    source = order.source
+    fields = {path: identifier(field_column(path)) for path in order.field_paths}
+    values = [*fields.values(), *(["object", "entity"] if source.format != "events" else [])]
+    amounts = {path: fields[path] for path in order.amount_paths}
+    replaced = ", ".join(f"{settled(source, column)} as {column}" for column in amounts.values())
+    problems = [ambiguity(source, column, path) for path, column in amounts.items()]
+    return f"""
+        select
+            * exclude (has_semicolons) {f"replace ({replaced})" if replaced else ""},
+            -- `read_tallies` needs such a column, even where no path is mapped.
+            true as found_any,
+            greatest({", ".join(["0", *(f"strlen({value})" for value in values)])}) as value_bytes,
+            coalesce({", ".join([*problems, "null::text"])}) as value_problem
+        from {rows}"""
+
+
+def _message_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -> str:
+    """Adapters look paths up in their own ways, so only their results tell whether a path was found."""
+    # A night without tool errors lacks no field.
+    holders = {path: identifier(field_column(path)) for path in field_paths if not path.startswith("call.")}
+    holders |= {path: role for role in ("subject", "episode") for path in given_paths(source).get(role, ())}
+    found = [
+        f"{f'{holders[path]} is not null' if path in holders else 'true'} as found_{index}"
+        for index, path in enumerate(paths)
+    ]
+    columns = [
+        "* exclude (fields) replace (clean_text(alias, $null_values) as alias)",
+        *fields_from_json(field_paths),
+    ]
+    return f"select {', '.join(['*', *found])} from (select {', '.join(columns)} from conversation_rows)"
+
+
+def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -> str:
     """The query that gives each role and rule its value. Only its column lists depend on the mapping."""
-    shown = {path: f"shown_{index}" for index, path in enumerate(paths)}
-    clean = {path: f"clean_{index}" for index, path in enumerate(paths)}
-    typed = {path: typed_value(path) for path in paths}
+    roles = role_paths(source)
+    shown, typed, clean = (
+        {path: f"{step}_{index}" for index, path in enumerate(paths)} for step in ("shown", "typed", "clean")
+    )
+    role_held = {path for held in roles.values() for path in held}
+    types = []
+    for path in paths:
+        doubts = [f"is_field_in_doubt({shown[path]}, record, has_escapes)"] if path in field_paths else []
+        doubts += [f"is_role_in_doubt({shown[path]})"] if path in role_held or not doubts else []
+        types.append(f"case when {' or '.join(doubts)} then {typed_value(path)} end as {typed[path]}")
     cleans = [
         f"cleaned({shown[path]}, {typed[path]}, is_ascii, $null_values) as {clean[path]}" for path in paths
     ]
     values = [
-        f"coalesce({_joined([_role_value(role, clean[path]) for path in held])}, {_constant(source, role)}) "
-        f'as "{_COLUMNS.get(role, role)}"'
+        f'{_role_value(source, role, [clean[path] for path in held])} as "{_COLUMNS.get(role, role)}"'
         for role, held in roles.items()
+        if role != "deleted"
     ]
     values += [
-        f"record_field(record, has_escapes, {shown[path]}, {clean[path]}, {typed[path]}) "
-        f"as {identifier(field_column(path))}"
+        f"record_field({shown[path]}, {clean[path]}, {typed[path]}) as {identifier(field_column(path))}"
         for path in field_paths
     ]
+    values += [f"{clean[path]} is not null as found_{index}" for index, path in enumerate(paths)]
     nested = [
-        f"when is_nested({shown[path]}, {typed[path]}) then 'the {role} is an object or a list'"
-        for role in ("subject", "tenant", "time", "predicate", "object", "entity")
+        f"when is_nested({typed[path]}) then 'the {role} is an object or a list'"
+        for role in _SINGLE_ROLES
         for path in roles.get(role, ())
     ]
-    found = [f"{shown[path]} := {clean[path]} is not null" for path in paths] or ["nothing := false"]
-    mapped = f"""
+    is_deleted = f"is_marked({clean[path]})" if (path := source.fields.deleted or "") else _has_deleted_mark()
+    return f"""
         with located as (
             select
                 *,
@@ -141,11 +171,12 @@ def _record_rows(
                 not has_escapes and strlen(record) = length(record) as is_ascii
             from ({located_rows(paths)})
         ),
-        cleaned as (select {", ".join(["*", *cleans])} from located)
+        typed as (select {", ".join(["*", *types])} from located),
+        cleaned as (select {", ".join(["*", *cleans])} from typed)
         select
-            read_id, line, 'event' as kind, {", ".join(values)},
+            read_id, line, has_semicolons, {", ".join(values)},
+            if({is_deleted}, 'deleted', '{"statement" if source.has_statements else "event"}') as kind,
             hash(coalesce(original, record)) as record_key,
-            struct_pack({", ".join(found)}) as found,
             case
                 when problem is not null then problem
                 when texts is null then 'the record is not valid JSON'
@@ -153,20 +184,23 @@ def _record_rows(
                 {" ".join(nested)}
             end as problem
         from cleaned"""
-    return f"select *, {_value_bytes(field_paths)} from ({mapped})"
 
 
-def _role_value(role: str, clean: str) -> str:
-    return f"present({clean}, $placeholder_ids)" if role in ID_ROLES else clean
+def _has_deleted_mark() -> str:
+    """Snowflake writes every name in capitals."""
+    marks, change_types = (
+        ", ".join(pointer(spelled) for name in names for spelled in (name, name.upper()))
+        for names in (DELETED_MARKS, [CHANGE_TYPE])
+    )
+    return f"if(may_have_marks, has_deleted_mark(record, [{marks}], [{change_types}], $null_values), false)"
 
 
-def _joined(parts: list[str]) -> str:
-    if len(parts) < 2:
-        return parts[0] if parts else "null::text"
-    joined = " || '/' || ".join(f"key_part({part})" for part in parts)
-    return f"case when coalesce({', '.join(parts)}) is not null then {joined} end"
-
-
-def _constant(source: Source, role: str) -> str:
-    value = getattr(source.constants, role, None)
-    return "null" if value is None else literal(value)
+def _role_value(source: Source, role: str, cleans: list[str]) -> str:
+    """Several paths are joined, and the role's constant fills in where they have no value."""
+    parts = [f"known_id({clean}, $placeholder_ids)" if role in ID_ROLES else clean for clean in cleans]
+    value = parts[0] if parts else "null::text"
+    if len(parts) > 1:
+        joined = " || '/' || ".join(f"key_part({part})" for part in parts)
+        value = f"case when coalesce({', '.join(parts)}) is not null then {joined} end"
+    constant = getattr(source.constants, role, None)
+    return value if constant is None else f"coalesce({value}, {literal(constant)})"

@@ -30,6 +30,8 @@ def mapped_paths(source: Source) -> dict[str, str]:
         needed = [role for role in ("subject", "time", "predicate", "object") if role in read]
         needed = [role for role in needed if getattr(source.constants, role, None) is None]
         roles = {role: paths for role, paths in read.items() if role in roles or role in needed}
+        # Most records of a change feed have no value for `deleted`.
+        roles.pop("deleted", None)
         roles = {"derive": tuple(source.derive_paths), **roles}
     return {path: role for role, paths in roles.items() for path in paths}
 

@@ -1,72 +1,84 @@
-"""Sorts checked rows into events and rejects, and counts each file's records."""
+"""Counts what each file gave: its records, its rejects, its span of time and its fields."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections import Counter
+from threading import Lock
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from factfold.ingest.batches import FileOutcome
+from factfold.engine.graph import Graph
+from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
+from factfold.store.fields import field_column
+
+_RECORD = ["read_id", "line"]
 
 
 class Tally:
-    """For sources with one row for each record."""
+    """Several threads may add to it."""
 
-    def __init__(self) -> None:
-        self._records: defaultdict[int, int] = defaultdict(int)
-        self._skipped: defaultdict[int, int] = defaultdict(int)
+    def __init__(self, order: ParseOrder) -> None:
+        self._order = order
+        self._lock = Lock()
+        self._ended: dict[int, FileOutcome] = {}
+        self._records, self._skipped = Counter[int](), Counter[int]()
+        self._rejects = [REJECTS.empty_table()]
+        # Of conversations, where a record gives many rows, in any order and perhaps across loads.
+        self._lines: list[pa.Table] = []
+        self.spans = [SPANS.empty_table()]
+        self.found_paths: set[str] = set()
+        # By read and path: the events that have the field. The empty path counts them all.
+        self.filled = Counter[tuple[int, str]]()
 
-    def sort(self, rows: pa.Table) -> tuple[pa.Table, pa.Table]:
-        """The events and the rejects."""
-        is_rejected = rows["problem"].is_valid()
-        is_skipped = pc.and_not(rows["subject"].is_null(), is_rejected)
-        for counts, ids in (
-            (self._records, rows["read_id"]),
-            (self._skipped, rows["read_id"].filter(is_skipped)),
-        ):
-            for entry in pc.value_counts(ids).to_pylist():
-                counts[entry["values"]] += entry["counts"]
-        is_left_out = pc.or_(is_rejected, is_skipped)
-        if not pc.any(is_left_out).as_py():
-            return rows, rows[:0]
-        return rows.filter(pc.invert(is_left_out)), rows.filter(is_rejected)
+    @property
+    def files_read(self) -> int:
+        return len(self._ended)
 
-    def close(self, outcome: FileOutcome) -> None:
-        outcome.records = self._records.pop(outcome.read_id, 0)
-        outcome.skipped = self._skipped.pop(outcome.read_id, 0)
+    def end_file(self, outcome: FileOutcome) -> None:
+        self._ended[outcome.read_id] = outcome
 
+    def add(self, graph: Graph, paths: list[str]) -> int:
+        """Count the graph's `checked_rows`, whose `found_N` are of these paths. Returns how many are kept."""
+        reads, coverage = graph.rows("read_tallies"), graph.arrow("read_coverage")
+        kept: int = pc.sum(coverage["kept"], min_count=0).as_py()
+        has_rejects = sum(read["records"] - read["skipped"] for read in reads) > kept
+        rejects = [graph.arrow("rejected_rows").cast(REJECTS)] if has_rejects else []
+        lines = [graph.arrow("line_tallies")] if self._order.source.has_messages else []
+        # A night without tool errors lacks no field.
+        columns = {"": "subject"} | {
+            path: "subject" if lines and path.startswith("call.") else field_column(path)
+            for path in self._order.field_paths
+        }
+        with self._lock:
+            self._rejects += rejects
+            self._lines += lines
+            self.spans.append(coverage.select(SPANS.names).cast(SPANS))
+            for read in reads:
+                self._records[read["read_id"]] += read["records"]
+                self._skipped[read["read_id"]] += read["skipped"]
+                self.found_paths |= {path for index, path in enumerate(paths) if read[f"found_{index}"]}
+            for read in coverage.to_pylist():
+                self.filled.update({(read["read_id"], path): read[name] for path, name in columns.items()})
+        return kept
 
-@dataclass
-class _Lines:
-    seen: set[int] = field(default_factory=set)
-    kept: set[int] = field(default_factory=set)
-    rejected: set[int] = field(default_factory=set)
-    anonymous: set[int] = field(default_factory=set)
+    def rejects(self) -> pa.Table:
+        """In the order of the files and their lines. A conversation has only its first."""
+        rejects = pa.concat_tables(self._rejects)
+        if self._order.source.has_messages:
+            numbered = rejects.append_column("number", pa.arange(0, len(rejects)))
+            rejects = rejects.take(numbered.group_by(_RECORD).aggregate([("number", "min")])["number_min"])
+        return rejects.sort_by([(name, "ascending") for name in _RECORD])
 
+    def outcomes(self) -> list[FileOutcome]:
+        """In the order of the files."""
+        records, skipped = self._conversation_counts() if self._lines else (self._records, self._skipped)
+        outcomes = [self._ended[read.read_id] for read in self._order.reads]
+        for outcome in outcomes:
+            outcome.records, outcome.skipped = records[outcome.read_id], skipped[outcome.read_id]
+        return outcomes
 
-class ConversationTally:
-    """For sources where a record gives many rows, in any order and perhaps across batches."""
-
-    def __init__(self) -> None:
-        self._files: defaultdict[int, _Lines] = defaultdict(_Lines)
-
-    def sort(self, rows: pa.Table) -> tuple[pa.Table, pa.Table]:
-        """The events, and the first reject of each record."""
-        is_rejected = np.asarray(rows["problem"].is_valid())
-        is_anonymous = np.asarray(rows["subject"].is_null())
-        is_kept = np.asarray(rows["kind"].is_valid()) & ~is_rejected & ~is_anonymous
-        ids, lines = np.asarray(rows["read_id"]), np.asarray(rows["line"])
-        for name, mask in ("seen", slice(None)), ("kept", is_kept), ("anonymous", is_anonymous):
-            for read_id, line in set(zip(ids[mask].tolist(), lines[mask].tolist(), strict=True)):
-                getattr(self._files[read_id], name).add(line)
-        for index in np.flatnonzero(is_rejected):
-            rejected = self._files[int(ids[index])].rejected
-            is_rejected[index] = lines[index] not in rejected
-            rejected.add(int(lines[index]))
-        return rows.filter(is_kept), rows.filter(is_rejected)
-
-    def close(self, outcome: FileOutcome) -> None:
-        lines = self._files.pop(outcome.read_id, _Lines())
-        outcome.records = len(lines.seen)
-        outcome.skipped = len(lines.anonymous - lines.kept - lines.rejected)
+    def _conversation_counts(self) -> tuple[Counter[int], Counter[int]]:
+        """A conversation is skipped if it gave nothing, for want of a subject."""
+        lines = pa.concat_tables(self._lines).group_by(_RECORD)
+        records = lines.aggregate([("is_unused", "all"), ("is_anonymous", "any")])
+        skipped = records.filter(pc.and_(records["is_unused_all"], records["is_anonymous_any"]))
+        return Counter(records["read_id"].to_pylist()), Counter(skipped["read_id"].to_pylist())

@@ -3,30 +3,31 @@
 import glob
 import uuid
 import zlib
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from factfold.common.schema import TIMESTAMP
-from factfold.engine.connections import literal
+from factfold.engine.connections import identifier, literal
+from factfold.engine.graph import Graph, session
 from factfold.store.fields import field_column, field_paths
 from factfold.store.objects import sync
 
 # One row for each record of an `events` or `statements` source, and for each message, tool call and injected
 # memory line of a conversation. Repeats are kept, so that dropping one file keeps another's copy. The columns
-# of `storage.fields` follow these.
+# of `store.fields` follow these.
 RECORDS = pa.schema(
     [
         ("read_id", pa.int32()),
         ("line", pa.int64()),
-        # event, statement, call, result, user, assistant or memory.
+        # event, statement, deleted, call, result, user, assistant or memory.
         ("kind", pa.string()),
         *((name, pa.string()) for name in ("tenant", "subject", "event_id", "episode")),
+        # Another id that the record gives for its subject, and the subject as logged, if the row has moved.
+        *((name, pa.string()) for name in ("alias", "logged_as")),
         ("occurred_at", TIMESTAMP),
         # A hash of the raw record, whatever the mapping: it recognises a record in a rotated file.
         ("record_key", pa.uint64()),
@@ -54,10 +55,11 @@ _SQL_TYPES = {
     pa.float64(): "double",
     TIMESTAMP: "timestamptz",
 }
-_SEGMENT_BYTES = 64 << 20
-_ROW_GROUP = 122_880
-# Hashes do not compress, and every count reads the subjects three times.
-_QUICK_CODECS = {"record_key": "none", "event_key": "none", "subject": "lz4"}
+# Trying a dictionary on a column of ids costs more than the rest of the writing, so it may have few entries.
+_PARQUET = (
+    "format parquet, parquet_version v2, compression zstd, compression_level 1, dictionary_size_limit 2000, "
+    "write_bloom_filter false, file_size_bytes '32MB', overwrite_or_ignore, return_stats"
+)
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,19 @@ class Segment:
     paths: list[str]
 
 
-def record_schema(paths: Iterable[str]) -> pa.Schema:
-    return pa.schema([*RECORDS, *((field_column(path), pa.string()) for path in paths)])
+def as_records(table: str, columns: Collection[str]) -> str:
+    """A select of `RECORDS` and the fields, from a table that has these columns. What it lacks is null."""
+    own = (
+        f"{identifier(name) if name in columns else 'null'}::{_SQL_TYPES[kind]} as {identifier(name)}"
+        for name, kind in zip(RECORDS.names, RECORDS.types, strict=True)
+    )
+    fields = (identifier(field_column(path)) for path in field_paths(columns))
+    return f"select {', '.join([*own, *fields])} from {table}"
+
+
+def unused_columns(columns: Collection[str]) -> list[str]:
+    """The columns of `RECORDS` that are not among these. A segment need not hold them."""
+    return [name for name in RECORDS.names if name not in columns]
 
 
 def no_events() -> pa.Table:
@@ -89,31 +102,39 @@ def parquet_files(patterns: Iterable[str]) -> str:
     return f"(select {nulls} where false union all by name from {files})"
 
 
+def copy_to_segments(
+    graph: Graph, query: str, folder: Path, *, without: Collection[str] = ()
+) -> list[Segment]:
+    """Write the query's stored columns and fields. A file counts only once its shard lists it."""
+    names = ", ".join(literal(name) for name in _STORED.names if name not in without)
+    columns = f"columns(lambda name: name in ({names}) or starts_with(name, '{field_column('')}'))"
+    target = f"to {literal(folder)} ({_PARQUET}, filename_pattern '{uuid.uuid4().hex}_{{i}}')"
+    segments = []
+    for name, rows, _, _, statistics, *_ in graph.run(
+        "copy", f"select {columns} from ({query})", target
+    ).fetchall():
+        file = Path(name)
+        if not rows:
+            file.unlink()
+            continue
+        file.chmod(0o600)
+        file = file.rename(file.with_stem(f"{file.stem}-{_checksum(file)}"))
+        sync(file)
+        reads, paths = statistics['"read_id"'], field_paths(pq.read_schema(file).names)
+        segments.append(Segment(file.name, rows, int(reads["min"]), int(reads["max"]), paths))
+    sync(folder)
+    return segments
+
+
 def write_segments(folders: Sequence[Path], batches: Iterable[pa.Table]) -> list[list[Segment]]:
-    """Write the rows, each to the folder that its column `shard` numbers, while the next ones are made."""
-    written: list[list[Segment]] = [[] for _ in folders]
+    return [[write_segment(folders[0], rows) for rows in batches if rows.num_rows]]
 
-    def write(parts: list[pa.Table]) -> None:
-        rows = pa.concat_tables(parts, promote_options="default")
-        for shard, folder in enumerate(folders):
-            own = rows.filter(pc.field("shard") == shard) if len(folders) > 1 else rows
-            if own.num_rows:
-                written[shard].append(write_segment(folder, own))
 
-    waiting: list[pa.Table] = []
-    writing: Future[None] | None = None
-    with ThreadPoolExecutor(1) as thread:
-        for batch in batches:
-            waiting.append(batch)
-            if sum(part.get_total_buffer_size() for part in waiting) >= _SEGMENT_BYTES:
-                if writing:
-                    writing.result()
-                writing, waiting = thread.submit(write, waiting), []
-    if writing:
-        writing.result()
-    if waiting:
-        write(waiting)
-    return written
+def write_segment(folder: Path, rows: pa.Table) -> Segment:
+    with session() as graph:
+        graph.give(segment_rows=rows)
+        (segment,) = copy_to_segments(graph, "from segment_rows", folder)
+    return segment
 
 
 def is_sound(file: Path) -> bool:
@@ -124,27 +145,3 @@ def is_sound(file: Path) -> bool:
 def _checksum(file: Path) -> str:
     with pa.memory_map(str(file)) as content:
         return f"{zlib.crc32(content.read_buffer()):08x}"
-
-
-def write_segment(folder: Path, rows: pa.Table) -> Segment:
-    """The file counts only once its shard lists it."""
-    paths = field_paths(rows.column_names)
-    fields = list(map(field_column, paths))
-    schema = pa.schema([*_STORED, *((column, pa.string()) for column in fields)])
-    file = folder / f"{uuid.uuid4().hex}.parquet"
-    file.touch(0o600)
-    pq.write_table(
-        rows.select(schema.names).cast(schema),
-        file,
-        row_group_size=_ROW_GROUP,
-        compression=dict.fromkeys(schema.names, "zstd") | _QUICK_CODECS,
-        use_dictionary=["read_id", "kind", "tenant", "source", "predicate", "op", *fields],
-        column_encoding=dict.fromkeys(("line", "occurred_at"), "DELTA_BINARY_PACKED"),
-        # These let a night pass over the files that it does not need.
-        write_statistics=["read_id", "occurred_at", "kind", "episode_key"],
-    )
-    file = file.rename(file.with_stem(f"{file.stem}-{_checksum(file)}"))
-    sync(file)
-    sync(folder)
-    reads = pc.min_max(rows["read_id"]).as_py()
-    return Segment(file.name, rows.num_rows, reads["min"], reads["max"], paths)

@@ -4,7 +4,7 @@ select
     * exclude (fields_key),
     event_key_of(
         source, tenant, subject, coalesce(message_key, event_id), episode, occurred_at,
-        case when kind = 'statement' then hash(predicate, object, op, confidence, entity, until) else fields_key end
+        case when predicate is not null then hash(predicate, object, op, confidence, entity, until) else fields_key end
     ) as event_key,
     episode_key_of(tenant, subject, episode) as episode_key
 from sealed_events

@@ -1,41 +1,62 @@
 -- How a value is taken from a record. `shown` is the value as text, which is cheap to get but has lost its
--- type. `typed` is the value as JSON; it costs another parse, so it is looked at only when the type matters.
+-- type. `typed` is the value as JSON. It costs another parse, so it is null unless the type is in doubt.
 
+-- A spreadsheet saves a formula that found nothing as #N/A, in the language of its user.
 create or replace temp macro present(shown, null_values) as
-case when not list_contains(null_values, shown) then shown end;
-
-create or replace temp macro is_nested(shown, typed) as
-case when is_bracketed(shown) then json_type(typed) != 'VARCHAR' else false end;
+case
+    when
+        not list_contains(null_values, shown) and (shown >= '$' or not list_contains(
+            ['#N/A', '#NV', '#N/D', '#N/B', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#NULL!'], shown
+        ))
+        then shown
+end;
 
 -- Data frames write a gap as NaN, and the whole numbers around it as 17.0.
+create or replace temp macro may_be_float(shown) as ends_with(shown, '.0') or shown = 'NaN';
+
 create or replace temp macro scalar_text(shown, typed) as
 case
-    when not (ends_with(shown, '.0') or shown = 'NaN') then shown
-    when shown is null then null
     when json_type(typed) = 'DOUBLE' then nullif(regexp_replace(shown, '\.0$', ''), 'NaN')
     else shown
+end;
+
+create or replace temp macro is_role_in_doubt(shown) as may_be_float(shown) or is_bracketed(shown);
+
+-- A field keeps its type, so "17" and 17 differ. A record with no such text in quotes holds the number.
+create or replace temp macro is_field_in_doubt(shown, record, has_escapes) as
+case
+    when shown = 'NaN' then true
+    when is_ordinary(shown) or shown is null then false
+    else has_escapes or is_role_in_doubt(shown) or contains(record, concat('"', shown, '"'))
 end;
 
 -- Nearly every value needs no cleaning, and in a record of plain ASCII a few comparisons show that.
 create or replace temp macro cleaned(shown, typed, is_ascii, null_values) as
 case
     when
-        is_ascii and shown >= '!' and not ends_with(shown, ' ') and not ends_with(shown, '.0')
-        and shown != 'NaN' and not list_contains(null_values, shown)
+        is_ascii and typed is null and shown >= '$' and not ends_with(shown, ' ')
+        and not list_contains(null_values, shown)
         then shown
     when shown is not null
-        then list_transform([scalar_text(shown, typed)], lambda raw: present(trimmed(raw), null_values))[1]
+        then list_transform([scalar_text(shown, typed)], lambda raw: clean_text(raw, null_values))[1]
 end;
 
--- The value as `macros/fields.sql` stores it, or null where `clean` is.
-create or replace temp macro record_field(record, has_escapes, shown, clean, typed) as
+create or replace temp macro clean_text(raw, null_values) as
+list_transform([trimmed(raw)], lambda bare: present(bare, null_values))[1];
+
+create or replace temp macro known_id(clean, placeholder_ids) as
+case when not list_contains(placeholder_ids, clean) then clean end;
+
+-- The value as `store/macros/fields.sql` stores it, or null where `clean` is.
+create or replace temp macro record_field(shown, clean, typed) as
 case
     when clean is null then null
-    when is_ordinary(shown) then shown
+    when typed is null or is_ordinary(shown) then shown
     when starts_with(clean, '[') and json_valid(clean) then nullif(json(clean)::text, '[]')
-    when not (has_escapes or contains(record, concat('"', shown, '"'))) then shown
     else typed::text
 end;
+
+create or replace temp macro is_nested(typed) as json_type(typed) in ('OBJECT', 'ARRAY');
 
 create or replace temp macro key_part(clean) as coalesce(replace(replace(clean, '\', '\\'), '/', '\/'), '');
 
@@ -50,6 +71,20 @@ create or replace temp macro quoted(raw) as if(strlen(raw) <= 40, ' "' || raw ||
 create or replace temp macro is_object(record) as
 case when record >= '{' then true else json_type(record) = 'OBJECT' end;
 
--- A lookup table's value, as `macros/fields.sql` stores it.
+-- A change feed marks a deleted row with a time or a truth value.
+create or replace temp macro is_marked(clean) as lower(clean) not in ('', 'false', 'f', '0', 'no', 'n', 'null');
+
+-- `marks` and `change_types` are JSON pointers. Only a record that has the word is parsed again.
+create or replace temp macro has_deleted_mark(record, marks, change_types, null_values) as
+case
+    when contains(record, 'delete') or contains(record, 'DELETE')
+        then
+            len(list_filter(
+                try(json_extract_string(record, marks)), lambda mark: is_marked(present(trim(mark), null_values))
+            )) > 0
+            or list_has_any(try(json_extract_string(record, change_types)), ['delete', 'DELETE'])
+end;
+
+-- A lookup table's value, as `store/macros/fields.sql` stores it.
 create or replace temp macro lookup_cell(typed, null_values) as
-case when present(trimmed(scalar_text(typed ->> '$', typed)), null_values) is not null then stored_field(typed) end;
+case when clean_text(scalar_text(typed ->> '$', typed), null_values) is not null then stored_field(typed) end;

@@ -1,11 +1,10 @@
 -- How a field is stored. Ordinary text stands as it is. Numbers, lists and text that could be taken for them
 -- stand as JSON, so that no type is lost.
 
--- The two opening brackets differ in one bit.
-create or replace temp macro is_bracketed(shown) as unicode(shown) | 32 = unicode('{');
+create or replace temp macro is_bracketed(shown) as prefix(shown, '[') or prefix(shown, '{');
 
 create or replace temp macro is_ordinary(shown) as
-unicode(shown) > 57 and not is_bracketed(shown) and shown not in ('true', 'false', 'Infinity');
+shown >= ':' and not is_bracketed(shown) and shown not in ('true', 'false', 'Infinity');
 
 create or replace temp macro stored_field(typed) as
 case
@@ -13,7 +12,7 @@ case
     else nullif(typed::varchar, 'null')
 end;
 
--- Names of columns ignore case, so `storage.fields` puts a caret before each capital of a path.
+-- Names of columns ignore case, so `store.fields` puts a caret before each capital of a path.
 create or replace temp macro field_value(fields, path) as
 map_extract_value(fields::map (varchar, varchar), regexp_replace(path, '([A-Z^])', '^\1', 'g'));
 

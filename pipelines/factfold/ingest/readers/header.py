@@ -8,10 +8,13 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from factfold.config.source import DELETED_MARKS
 from factfold.errors import UnreadableFileError
+from factfold.ingest.roles import CHANGE_TYPE
 
 _DELIMITERS = ",;\t|"
 _HEAD_ROWS = 30
+_FEED_MARKS = (*DELETED_MARKS, CHANGE_TYPE)
 
 
 class Header(NamedTuple):
@@ -76,6 +79,8 @@ def named_columns(header: Header, wanted: Collection[str], *, keep_all: bool) ->
             )
         if places:
             columns[name] = places[0]
+    # These are matched but for their case, since `__deleted` is not a column `Deleted` of the user's own.
+    columns |= {cell.lower(): place for place, cell in enumerate(cells) if cell.lower() in _FEED_MARKS}
     if keep_all:
         for place, cell in enumerate(cells):
             if cell and place not in columns.values():

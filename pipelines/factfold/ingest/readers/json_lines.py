@@ -14,7 +14,7 @@ from factfold.ingest.readers.added_fields import with_field
 from factfold.ingest.readers.brackets import Brackets
 from factfold.ingest.readers.lines import Lines, is_utf8
 from factfold.ingest.readers.prefixes import LOG_TIME, with_parts_joined, without_prefixes
-from factfold.ingest.readers.records import Ending, records, rejected
+from factfold.ingest.readers.records import Ending, holds_pair, records, rejected
 
 _JOINT = re.compile(r"\}\s*\{")
 
@@ -30,19 +30,20 @@ def read_json_lines(
         if not is_utf8(texts):
             texts = pa.array(map(_decoded, texts.view(pa.binary()).to_pylist()), pa.string())
         numbers = np.arange(first, first + len(texts))
-        originals = None
+        times = originals = None
         if pc.starts_with(texts, "{").false_count:
             # Joined files have a byte-order mark in the middle.
             texts = pc.utf8_ltrim(texts, "\ufeff \t\r\0")
             is_filled = np.asarray(pc.binary_length(texts)) > 0
             numbers, texts = numbers[is_filled], texts.filter(is_filled)
             texts, times = without_prefixes(texts)
-            if adds_time and times.null_count < len(times):
-                quoted = pc.binary_join_element_wise('"', times, '"', "")
-                originals, texts = texts, with_field(texts, LOG_TIME, quoted)
-        if _has_joined_objects(texts):
+        if holds_pair(texts, b"}{"):
             pieces = pa.array(map(objects_of, texts.to_pylist()), pa.list_(pa.string()))
-            numbers, texts, originals = numbers[pc.list_parent_indices(pieces)], pieces.flatten(), None
+            owners = pc.list_parent_indices(pieces)
+            numbers, texts, times = numbers[owners], pieces.flatten(), times and times.take(owners)
+        if adds_time and times and times.null_count < len(times):
+            quoted = pc.binary_join_element_wise('"', times, '"', "")
+            originals, texts = texts, with_field(texts, LOG_TIME, quoted)
         if len(texts) and not is_ended and not is_json(texts[-1].as_py()):
             ending.is_unfinished = True
         else:
@@ -57,18 +58,6 @@ def objects_of(line: str) -> list[str]:
     places, steps, depths = Brackets().scan(data)
     cuts = [0, *places[(depths == 1) & (steps > 0)][1:].tolist(), len(data)]
     return [data[start:stop].decode().rstrip() for start, stop in pairwise(cuts)]
-
-
-def _has_joined_objects(texts: pa.StringArray) -> bool:
-    """Whether `}{` stands inside a line. Counting pairs of bytes is far faster than a search of each line."""
-    if not len(texts):
-        return False
-    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    data = np.frombuffer(texts.buffers()[2], np.uint8)[offsets[0] : offsets[-1]]
-    pairs = (part[: len(part) // 2 * 2].view("<u2") for part in (data, data[1:]))
-    joints = sum(np.count_nonzero(part == int.from_bytes(b"}{", "little")) for part in pairs)
-    starts = offsets[1:-1] - offsets[0]
-    return bool(joints > np.count_nonzero((data[starts - 1] == ord("}")) & (data[starts] == ord("{"))))
 
 
 def is_json(text: str | bytes) -> bool:

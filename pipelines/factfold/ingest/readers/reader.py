@@ -26,6 +26,7 @@ from factfold.ingest.readers.parquet import read_parquet
 from factfold.ingest.readers.prefixes import LOG_TIME, has_prefixes
 from factfold.ingest.readers.records import Ending, texts_of
 from factfold.ingest.readers.rows import read_rows
+from factfold.ingest.readers.sealed import with_seals_opened
 from factfold.ingest.readers.stream import (
     HashedPrefix,
     compression,
@@ -54,9 +55,15 @@ class Reader:
     """Reads one source's files. Of a CSV it keeps the columns that `paths` need, or all with `keep_all`."""
 
     def __init__(
-        self, source: Source, paths: Collection[str] = (), *, keep_all: bool = True, mask: Mask | None = None
+        self,
+        source: Source,
+        paths: Collection[str] = (),
+        *,
+        keep_all: bool = True,
+        mask: Mask | None = None,
+        is_inbox: bool = False,
     ) -> None:
-        self._source, self._mask = source, mask or Mask()
+        self._source, self._mask, self._is_inbox = source, mask or Mask(), is_inbox
         self._encoding = source.encoding
         self._max_bytes = max_record_bytes(source)
         self._wanted = column_names(paths)
@@ -92,10 +99,11 @@ class Reader:
                 size = file.size() if size is None else size
                 fields = folder_fields(path)
                 for batch in self._read(file, path, size, ending):
+                    batch = with_seals_opened(batch) if self._is_inbox else batch
                     yield with_folder_fields(reject_deep_records(batch), fields)
         except UnicodeError:
             raise UnreadableFileError(
-                f"its bytes are not {self._encoding}. Set the source's `encoding` to the one that it was "
+                f"its bytes are not {self._encoding}. Set its `encoding` to the one that it was "
                 "saved in, such as utf-8, utf-16 or cp1252"
             ) from None
         except FileNotFoundError:
@@ -148,6 +156,7 @@ class Reader:
             if header and (is_table or header.matches or (self._keep_all and len(header.cells) > 1)):
                 _check_header(b"\n".join(lines[: header.line]))
                 columns = named_columns(header, self._wanted, keep_all=self._keep_all)
+                ending.has_semicolons = header.delimiter == ";"
                 return read_delimited(blocks, header, columns, self._max_bytes, ending)
             if is_table and len(head) < _HEAD_BYTES and len(lines) < _HEAD_LINES:
                 return ()

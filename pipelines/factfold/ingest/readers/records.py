@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 RECORDS = pa.schema(
@@ -27,6 +28,8 @@ class Ending:
     next_line: int = 1
     is_unfinished: bool = False
     span_counts: Counter[str] = field(default_factory=Counter)
+    # A table with semicolons is likely to have decimal commas. This is known from the first record on.
+    has_semicolons: bool = False
 
 
 def records(lines: Any, texts: Any, originals: Any = None, problems: Any = None) -> pa.RecordBatch:
@@ -44,3 +47,18 @@ def texts_of(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, str]]:
 
 def rejected(line: int, reason: str) -> pa.RecordBatch:
     return records([line], None, problems=[reason])
+
+
+def holds_pair(texts: pa.StringArray, pair: bytes) -> bool:
+    """Whether these two bytes follow one another in some text. This is several times faster than a search."""
+    if not len(texts):
+        return False
+    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+    if offsets[0] == offsets[-1]:
+        return False
+    data = np.frombuffer(texts.buffers()[2], np.uint8)[: offsets[-1]]
+    halves = (data[start:][: (len(data) - start) // 2 * 2] for start in (offsets[0], offsets[0] + 1))
+    found = sum(np.count_nonzero(half.view("<u2") == int.from_bytes(pair, "little")) for half in halves)
+    # A pair may also be the end of one text and the start of the next.
+    starts = offsets[(offsets > offsets[0]) & (offsets < offsets[-1]) & (np.diff(offsets, append=0) > 0)]
+    return bool(found > np.count_nonzero((data[starts - 1] == pair[0]) & (data[starts] == pair[1])))

@@ -19,6 +19,7 @@ def read_rows(con: Connection, batches: Rows, line: int, max_bytes: int) -> Iter
         texts = _as_json(con, rows) if isinstance(rows, pa.RecordBatch) else rows
         is_long = pc.greater(pc.binary_length(texts), max_bytes)
         problems = pc.if_else(is_long, oversize_reason(max_bytes), None)
+        problems = pc.if_else(pc.is_null(texts), "a cell is not text in the database's encoding", problems)
         yield records(np.arange(line, line + len(rows)), pc.if_else(is_long, None, texts), None, problems)
         line += len(rows)
 
