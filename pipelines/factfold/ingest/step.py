@@ -21,6 +21,7 @@ from factfold.ingest.batches import FileRead, ParseOrder
 from factfold.ingest.edits import find_edits
 from factfold.ingest.files import LogFile
 from factfold.ingest.load import Parsed, load
+from factfold.ingest.people.previewing import follow_new_records
 from factfold.ingest.plan import KnownFile, Period, PlannedRead, Reading, SourcePlan, path_key, plan_source
 from factfold.ingest.reconcile import reconcile
 from factfold.ingest.tables.finding import find_logs
@@ -28,6 +29,8 @@ from factfold.ingest.tables.plan import plan_table
 from factfold.store.intake import Intake
 from factfold.store.migrations.ledger import adopt_ledger
 from factfold.store.redaction import Names
+from factfold.store.status import erasure_sign
+from factfold.store.store import Store
 from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
@@ -79,7 +82,7 @@ def ingest(
     for name, source in config.sources.items():
         if only is not None and name not in only:
             continue
-        plan, found = _plan(config, name, warehouse.store.own_paths, by_source[name], file_ids, again)
+        plan, found = _plan(config, name, warehouse.store, by_source[name], file_ids, again)
         plans.append(plan)
         numbered = {next(read_ids): read for read in plan.reads}
         planned |= {read_id: (plan.reading, read) for read_id, read in numbered.items()}
@@ -92,6 +95,7 @@ def ingest(
             orders[name] = ParseOrder(
                 source, config.field_paths(source), config.mask, tuple(reads), paths, frozenset(config.rules)
             )
+        follow_new_records(warehouse, intake.decisions, name, source, orders.get(name))
 
     parsed = Parsed()
     if orders:
@@ -120,16 +124,21 @@ def _adopt_released_ledger(config: Config, warehouse: Warehouse) -> None:
 def _plan(
     config: Config,
     name: str,
-    own_paths: tuple[str, ...],
+    store: Store,
     known: list[KnownFile],
     file_ids: Iterator[int],
     again: Period | None,
 ) -> tuple[SourcePlan, list[LogFile]]:
     """What to read of a source, and its files that can be read."""
     source = config.sources[name]
-    files, tables = find_logs(source, own_paths)
+    files, tables = find_logs(source, store.own_paths, erasure_sign(store))
     if not (files or tables or known or name in INBOX_SOURCES):
-        warn("no_files", "The source `%s` matches no file: %s", name, ", ".join(source.path))
+        warn(
+            "no_files",
+            "The source `%s` matches no file: %s. Correct its `path`.",
+            name,
+            ", ".join(source.path),
+        )
     _warn_of_archived(name, files, known)
     files = [file for file in files if not file.is_archived]
     table_keys = {path_key(table.name) for table in tables}
@@ -194,23 +203,27 @@ def _check_fields(
         wanted |= {
             path: "rule" for path in plan.reading.field_paths if path not in used and path not in wanted
         }
+        # A feed may not have deleted anything yet.
+        wanted = {path: role for path, role in wanted.items() if role != "deleted"}
         missing = {path: role for path, role in wanted.items() if (name, path) not in parsed.found_paths}
         names = missing_fields.field_names(source, reads) if missing else []
         for path, role in missing.items():
             message = missing_fields.missing_field_message(name, path, names)
             if role == "rule":
                 unseen.setdefault(path, message)
+            elif role == "subject" and (name, source.fields.alias) in parsed.found_paths:
+                warn("field_missing", "%s Unless no one has logged in yet, correct its path.", message)
             elif role in ("subject", "time"):
                 raise ConfigError(message)
             else:
-                warn("field_missing", "%s", message)
+                warn("field_missing", "%s Correct its path.", message)
     # A rule's field need only be in one of the sources.
     has_unread_source = any(
         name not in orders for name, source in config.sources.items() if not source.has_statements
     )
     for path, message in unseen.items():
         if not (has_unread_source or any(found == path for _, found in parsed.found_paths)):
-            warn("field_missing", "%s", message)
+            warn("field_missing", "%s Correct its path.", message)
 
 
 def _count_unreachable(warehouse: Warehouse, plans: list[SourcePlan]) -> int:
@@ -232,7 +245,7 @@ def _count_unreachable(warehouse: Warehouse, plans: list[SourcePlan]) -> int:
         warn(
             "files_gone",
             "%d stored event(s) could not be read again with the new fields or mapping, because their "
-            "files are gone. They count as they were first read.",
+            "files are gone. They count as they were first read. Put the files back, if you have them.",
             events,
         )
     return events
@@ -247,7 +260,8 @@ def _count_silent_spans(planned: dict[int, tuple[Reading, PlannedRead]], parsed:
             warn(
                 "spans_silent",
                 "%d of %d model and agent spans of the source `%s` gave no message from a user, nor did the "
-                "rest of their traces. Content capture may be off, or their attributes unknown to Factfold.",
+                "rest of their traces. Content capture may be off, or their attributes unknown to Factfold. "
+                "Turn it on where the traces are made.",
                 counts["silent_spans"],
                 counts["spans"],
                 name,
@@ -262,7 +276,12 @@ def _summary(
     for outcome in parsed.outcomes:
         path = path_as_text(planned[outcome.read_id][1].log.path)
         if outcome.error:
-            warn("file_unreadable", "Cannot read %s: %s", path, path_as_text(outcome.error))
+            warn(
+                "file_unreadable",
+                "Cannot read %s: %s. Repair the file, or move it away.",
+                path,
+                path_as_text(outcome.error).rstrip("."),
+            )
         elif outcome.is_unfinished:
             log.warning("The last line of %s is unfinished. It will be read once the file grows.", path)
     rejects = pa.concat_tables(parsed.rejects)
