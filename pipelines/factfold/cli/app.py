@@ -18,6 +18,7 @@ from factfold.cli import (
     evidence,
     holding,
     init,
+    missing,
     people,
     published,
     running,
@@ -31,7 +32,16 @@ from factfold.common.invisible import path_as_text
 from factfold.errors import ConfigError, FactfoldError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [demo.demo, init.init, running.run, running.rebuild, running.drop, runs.runs, ui.ui],
+    "Build": [
+        demo.demo,
+        init.init,
+        running.run,
+        running.rebuild,
+        running.drop,
+        missing.missing,
+        runs.runs,
+        ui.ui,
+    ],
     "Look": [published.facts, evidence.explain, published.history, evidence.rejects, aliases.aliases],
     "Measure": [evaluation.backtest, evaluation.tune, evaluation.report],
     "Versions": [
