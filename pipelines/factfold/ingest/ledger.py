@@ -62,6 +62,7 @@ def record(
                 next_line=outcome.next_line,
                 mapping=reading.mapping,
                 field_paths=reading.field_paths,
+                amount_paths=reading.amount_paths,
                 is_dropped=False,
             )
         files.append(file)

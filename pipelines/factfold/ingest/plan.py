@@ -7,6 +7,7 @@ from datetime import datetime
 
 from factfold.config.settings import Config, fingerprint
 from factfold.config.source import Source
+from factfold.ingest.amounts import amount_paths
 from factfold.ingest.files import LogFile, digest, new_digest
 from factfold.ingest.packed import unpacked_identity
 from factfold.ingest.readers.added_fields import folder_fields
@@ -36,6 +37,7 @@ class KnownFile:
     first_at: datetime | None = None
     last_at: datetime | None = None
     is_checked: bool = False
+    amount_paths: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,18 @@ class Reading:
     field_paths: list[str]
     # New spans can change what earlier ones mean, so a file of traces that grows is read from its start.
     is_whole: bool = False
+    # The fields that are checked to hold amounts with one reading.
+    amount_paths: Sequence[str] = ()
 
     @classmethod
     def of(cls, config: Config, name: str) -> "Reading":
         source = config.sources[name]
-        return cls(name, _mapping(config, source), list(config.field_paths(source)), source.has_traces)
+        fields, amounts = list(config.field_paths(source)), amount_paths(config, source)
+        return cls(name, _mapping(config, source), fields, source.has_traces, amounts)
 
     def is_ahead_of(self, file: KnownFile) -> bool:
-        return file.mapping != self.mapping or not set(self.field_paths) <= set(file.field_paths)
+        has_all = {*self.field_paths} <= {*file.field_paths} and {*self.amount_paths} <= {*file.amount_paths}
+        return file.mapping != self.mapping or not has_all
 
 
 @dataclass

@@ -93,7 +93,13 @@ def ingest(
             )
             paths = tuple(file.path for file in found) if source.has_messages else ()
             orders[name] = ParseOrder(
-                source, config.field_paths(source), config.mask, tuple(reads), paths, frozenset(config.rules)
+                source,
+                config.field_paths(source),
+                config.mask,
+                tuple(reads),
+                paths,
+                frozenset(config.rules),
+                amount_paths=tuple(plan.reading.amount_paths),
             )
         follow_new_records(warehouse, intake.decisions, name, source, orders.get(name))
 

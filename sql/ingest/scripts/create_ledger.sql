@@ -11,6 +11,7 @@ create table files (
     digest varchar,
     mapping varchar,
     field_paths varchar[],
+    amount_paths varchar[] default [],
     next_line bigint,
     -- Other content stands at this path now.
     is_replaced boolean,

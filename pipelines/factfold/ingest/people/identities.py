@@ -4,18 +4,18 @@ import pyarrow as pa
 
 from factfold.common.names import COHORT_SUBJECT, DEFAULT_TENANT
 from factfold.config.source import PLACEHOLDER_IDS, Identities
+from factfold.engine.graph import session
 from factfold.errors import ConfigError, UnreadableFileError
 from factfold.ingest.limits import MAX_ID_CHARACTERS
 from factfold.ingest.side_tables import read_side_table
 from factfold.store.people import LINKED_IDS
-from factfold.store.warehouse import Warehouse
 
 
-def read_identities(identities: Identities | None, warehouse: Warehouse) -> pa.Table:
+def read_identities(identities: Identities | None) -> pa.Table:
     """One row for each tenant, alias and subject that the file lists."""
     if identities is None:
         return LINKED_IDS.empty_table()
-    with warehouse.connect() as graph:
+    with session() as graph:
         try:
             read_side_table(
                 graph,

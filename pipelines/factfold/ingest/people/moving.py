@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from factfold.store.fields import field_paths
 from factfold.store.intake import Intake
-from factfold.store.segments import Segment, read_segments, write_segment
+from factfold.store.segments import Segment, copy_to_segments, read_segments
 from factfold.store.shard import Shard
 from factfold.store.tables import TABLES
 from factfold.store.warehouse import Warehouse
@@ -33,10 +33,16 @@ def move_to_persons(warehouse: Warehouse, intake: Intake, linked: pa.Table) -> N
         for group in _groups(segments):
             with warehouse.open(number) as shard:
                 tables = _leaving(shard, moves, group)
+                looked_up = shard.arrow("lookup_values")
             for target in tables["events"]["shard"].unique().to_pylist():
                 own = {name: rows.filter(pc.field("shard") == target) for name, rows in tables.items()}
                 with warehouse.open(target) as shard, shard.transaction():
                     _arrive(shard, intake, {name: rows.drop_columns("shard") for name, rows in own.items()})
+                    if looked_up.num_rows and target != number:
+                        shard.give(
+                            offered=looked_up, incoming_lookup_values="from offered except from lookup_values"
+                        )
+                        shard.insert("lookup_values", "permitted_lookup_values")
         with warehouse.open(number) as shard:
             with shard.transaction():
                 _leave(shard, moves)
@@ -73,10 +79,11 @@ def _arrive(shard: Shard, intake: Intake, tables: dict[str, pa.Table]) -> None:
     shard.give(arriving_events=tables["events"], incoming_events="from absent_events")
     intake.decisions.apply_to(shard, "arriving_events")
     intake.admit_events(shard, field_paths(tables["events"].column_names), is_new_to_key=False)
-    if not (rows := shard.arrow("from keyed_events order by read_id, line, place")).num_rows:
+    arrived = copy_to_segments(shard, "from keyed_events order by read_id, line, place", shard.folder)
+    if not arrived:
         return
-    shard.replace_segments([], [write_segment(shard.folder, rows)])
-    shard.give(arrived_events=rows.select(["tenant", "subject", "event_key"]))
+    shard.replace_segments([], arrived)
+    shard.give(arrived_events=f"from {read_segments(shard.folder / segment.name for segment in arrived)}")
     shard.insert("stale_subjects", "select distinct tenant, subject from arrived_events")
     shard.insert("repeated_keys", "arrived_repeats")
     for name in _OF_MESSAGES:

@@ -12,9 +12,11 @@ from factfold.ingest.parse import parse
 from factfold.ingest.people.covering import extension, give_decisions, keep_erased_links
 from factfold.store.decisions import Decisions, Erasure
 from factfold.store.links import SubjectField
+from factfold.store.segments import RECORDS
 from factfold.store.warehouse import Warehouse
 
 _COLUMNS = ("read_id", "line", "place", "tenant", "subject", "alias", "occurred_at")
+_IDS = pa.schema(map(RECORDS.field, _COLUMNS))
 
 
 def follow_new_records(
@@ -97,7 +99,9 @@ def _ids(warehouse: Warehouse, order: ParseOrder) -> pa.Table:
     """The ids of each row that the order gives, in NFC."""
     with warehouse.connect() as graph:
         graph.give(
-            parsed_ids=pa.concat_tables(batch.events.select(_COLUMNS) for batch in parse(graph, order))
+            parsed_ids=pa.concat_tables(
+                batch.events.select(_COLUMNS).cast(_IDS) for batch in parse(graph, order)
+            )
         )
         return graph.arrow(
             "select * replace (nfc_normalize(subject) as subject, nfc_normalize(alias) as alias) from parsed_ids"

@@ -34,7 +34,7 @@ def follow_people(config: Config, warehouse: Warehouse, intake: Intake) -> None:
 def cover_other_ids(config: Config, warehouse: Warehouse, decisions: Decisions) -> None:
     """Extend each erasure of a whole subject to their other ids. The caller saves the decisions."""
     if _has_links(config, warehouse):
-        with _links(warehouse, decisions, read_identities(config.identities, warehouse)) as graph:
+        with _links(warehouse, decisions, read_identities(config.identities)) as graph:
             cover(graph, decisions)
 
 
@@ -58,7 +58,7 @@ def _is_configured(config: Config) -> bool:
 
 def _follow_links(config: Config, warehouse: Warehouse, intake: Intake) -> None:
     decisions = intake.decisions
-    listed = read_identities(config.identities, warehouse)
+    listed = read_identities(config.identities)
     if listed.num_rows:
         _warn_of_missing_tenants(warehouse, listed)
     if warehouse.setting(LINKS_SETTING) == _inputs(config, warehouse, decisions, listed):

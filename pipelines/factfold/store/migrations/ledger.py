@@ -28,6 +28,7 @@ def adopt_ledger(
                 inside = "select file_id from files where source = ? and starts_with(path, ?)"
                 for change in "reads set kept_below = 0", "files set is_dropped = true":
                     shard.con.execute(f"update {change} where file_id in ({inside})", [name, f"{folder}/"])
+        shard.con.execute("update files set amount_paths = field_paths")
         # A database's position has gained a third part.
         shard.con.execute("update files set digest = digest[:-2] || ', []]' where starts_with(digest, '[')")
         shard.save_settings(is_ledger_current=True)
