@@ -34,6 +34,10 @@ def run(
     accept_rejects: AcceptRejects = False,
     accept_deletes: AcceptDeletes = False,
     allow_owed_calls: AllowOwed = False,
+    accept_new_ids: Annotated[
+        bool,
+        typer.Option("--accept-new-ids", help="Publish although erasures could not follow `fields.subject`."),
+    ] = False,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Show what the run would change; call no model and change nothing."),
@@ -48,7 +52,7 @@ def run(
     settings = configuration(config, store).at(as_of) if dry_run else _for_a_run(config, store, as_of)
     if scheduler:
         settings = settings.model_copy(update={"scheduler": scheduler})
-    consent = Consent(accept_rejects, accept_deletes, allow_owed_calls)
+    consent = Consent(accept_rejects, accept_deletes, allow_owed_calls, accept_new_ids)
     if not dry_run:
         report(pipeline.run(settings, consent, started_by="cli"), output, strict=settings if strict else None)
         return

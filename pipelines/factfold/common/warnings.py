@@ -16,6 +16,7 @@ REMEDIES = {
     "field_missing": "Correct the field's path. `factfold run --dry-run` names it.",
     "where_unmatched": "Correct the fields or values of the predicate's `where`.",
     "unmatched_lookup": "Check the lookup's `key` and `field`, or bring its table up to date.",
+    "identities_unmatched": "Give the `identities` table a column `tenant`.",
     "old_mapping": "Put the files back, `factfold drop` them, or set `accept_warnings: [old_mapping]`.",
     "files_gone": "Put the files back, if you have them.",
     "no_files": "Correct the source's `path`.",

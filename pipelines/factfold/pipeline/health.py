@@ -29,6 +29,9 @@ def warn_of_evidence(
     read = {row["source"] for row in mappings} & config.sources.keys() - INBOX_SOURCES.keys()
     for name in _never_observed(config, warehouse, decisions):
         rule = config.rules[name]
+        if rule.path in ("call.error", "call.previous"):
+            # Tools that never fail, or are called alone, are no mistake.
+            continue
         sources = (config.sources[source] for source in read & {*(rule.source or read)})
         if rule.where:
             warn("where_unmatched", "No event meets the `where` of `%s`. Check its fields and values.", name)

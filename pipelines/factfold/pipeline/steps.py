@@ -14,13 +14,15 @@ from factfold.engine.workers import Workers
 from factfold.errors import FactfoldError
 from factfold.extract.step import Extracted, extract
 from factfold.inbox.files import files_in
-from factfold.ingest import ledger
+from factfold.ingest import ledger, undecided
 from factfold.ingest.lookup_tables import read_lookups, store_lookups
+from factfold.ingest.people import follow_people
 from factfold.ingest.plan import Period
 from factfold.ingest.step import Ingested, ingest
 from factfold.pipeline import recovery
 from factfold.pipeline.health import warn_of_evidence
 from factfold.pipeline.unchanged import inputs_of, is_unchanged, note_inputs
+from factfold.privacy.erasure import finish_erasures
 from factfold.privacy.inbox import erase_from_inbox, expire_inbox
 from factfold.privacy.retention import expire_messages, expire_versions
 from factfold.publish.candidate import Candidate, build_candidate
@@ -76,9 +78,18 @@ class Pipeline:
         """Read every new record. With `again`, also the files that hold events of that period."""
         with warnings_into(self.warnings), self._following_lookups():
             self.ingested = ingest(self.config, self.warehouse, self.intake, self._workers, again)
+            self.follow_people()
         self._has_ingested = True
         recovery.advance_recovery(self.warehouse, "unread", "read")
         return self.ingested
+
+    def follow_people(self) -> None:
+        """Put each row under its person, and erase the ids that are newly linked to someone forgotten."""
+        follow_people(self.config, self.warehouse, self.intake)
+        if not all(erasure.is_done for erasure in self.decisions.erasures):
+            finish_erasures(self.warehouse, self.intake)
+            if not isinstance(self.store, ScratchStore):
+                self.follow_erasures()
 
     def extract(self, *, may_call: bool = True) -> Extracted:
         with warnings_into(self.warnings):
@@ -92,6 +103,8 @@ class Pipeline:
         """`as_of` defaults to the configuration's. `never_earlier` keeps that from preceding the last version's."""
         as_of = as_of or self._default_as_of(never_earlier)
         with warnings_into(self.warnings):
+            if not self._has_ingested:
+                self.follow_people()
             self._extract_and_expire(as_of)
             note_inputs(self.warehouse, as_of, None)
             log.info("Counting votes as of %s.", f"{as_of:%Y-%m-%d %H:%M:%S} UTC")
@@ -107,6 +120,9 @@ class Pipeline:
         if self.failures is None:
             candidate = self.candidate or self.consolidate()
             self.failures = failed_checks(self.config, self.warehouse, candidate, self._owed, self._consent)
+            self.failures |= undecided.failed_checks(
+                self.warehouse, self.decisions, self._consent.accept_new_ids
+            )
             self.failures |= self._model_failure
             if "reject_rate" not in self.failures:
                 with self.warehouse.open() as shard:

@@ -20,6 +20,8 @@ CHECKS = {
     "no_owed_calls": "The model has answered for every message.",
     "few_facts_ended": "The run does not end, or take out of `active`, most facts of a large table or predicate.",
     "evidence_kept": "No fact ends because a file of the warehouse was lost.",
+    "edits_decided": "No record is missing from an edited file or query, unless it was kept or dropped.",
+    "erasures_carried": "A change of `fields.subject` brings back no one who was forgotten.",
 }
 
 
