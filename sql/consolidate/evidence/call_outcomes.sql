@@ -36,6 +36,8 @@ steps as (
         -- Ids that count up are in the order of their numbers.
         min((occurred_at, try_cast(event_id as hugeint), event_id, place, tool)) as turn,
         min(tool) as tool,
+        -- Such a result came before the calls of its own instant.
+        min(place) < 0 as is_early,
         case when count(call_key) = count(*) then min(call_key) end as call_key,
         arg_min(outcome, (occurred_at, outcome)) filter (where kind = 'result' or call_key is null) as outcome
     from copies
@@ -47,7 +49,7 @@ timed_steps as (
     select
         *,
         max(case when kind = 'call' then occurred_at end) over (
-            partition by source, tenant, subject, call_key order by occurred_at
+            partition by source, tenant, subject, call_key order by occurred_at asc, is_early desc
         ) as called_at
     from steps
     where call_key is not null

@@ -99,6 +99,21 @@ def test_a_header_names_the_session_of_a_long_file_and_of_a_fork():
     assert detect_format([*headers, item]) == "chat"
 
 
+def test_another_senders_words_are_kept_as_a_quotation():
+    assert texts(rows_of(user(NOTES.replace("Ana", "Rolf") + SAID))) == [f"> Rolf: {SAID}"]
+
+
+def test_a_header_never_speaks_for_another_session_or_person():
+    headers = [{"type": "session_start", "session_id": name, "user_id": name} for name in ("ana", "bo")]
+    messages = [
+        user(SAID) | named for named in ({"session_id": "ana"}, {"session_id": "x"}, {"user": "cy"}, {})
+    ]
+
+    rows = rows_of(*headers, *messages, constants={"time": "2026-03-01"})
+
+    assert [row["subject"] for row in rows] == ["ana", "cy", "bo"]
+
+
 def test_the_responses_api_names_its_user_and_its_conversation():
     request = {"model": "m", "safety_identifier": "bo", "input": SAID}
     records = {"request": request | {"conversation": {"id": "c1"}}}, request | {"conversation": "c2"}

@@ -3,7 +3,10 @@
 import html
 import re
 
-from factfold.ingest.conversations.values import as_object
+from factfold.common.names import MEMORY_TAG
+from factfold.ingest.conversations.memory import memory_in, without_memory
+from factfold.ingest.conversations.transcript import Item
+from factfold.ingest.conversations.values import as_object, as_text, first_of
 
 _TAGS = "|".join(
     [
@@ -77,6 +80,7 @@ _CHANNEL_NOTES = re.compile(
     r"|^System: \[\d{4}-\d\d-\d\d[^\n]*|^\[message_id: [^\]\n]*\]",
     re.DOTALL | re.MULTILINE,
 )
+_SENDER = re.compile(r"^Sender \(untrusted[^)\n]{0,40}\):\s*```json([^`]*)", re.MULTILINE)
 _SENT_AT = re.compile(r"\A\[[A-Z][^\]\n]{0,120}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] (?!.*\n\[[A-Z])")
 # The types of the JSON in which Letta packs what it sends under the user's role.
 _LETTA_NOTICES = ("heartbeat", "login", "system_alert", "system_message")
@@ -84,9 +88,28 @@ _ESCAPE = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _THOUGHT = re.compile(r"(?<!`)<(think|thinking|thought|reasoning)>.*?(</\1>|\Z)", re.DOTALL)
 # Some chat templates open the thought in the prompt, so that the answer holds only its end.
 _OPENED_THOUGHT = re.compile(r"\A.*?(?<!`)</think>", re.DOTALL)
+_NO_WORDS = ("", "__REDACTED__")
 
 
-def typed_words(text: str) -> str:
+def read_text(text: str, role: str, *, may_be_escaped: bool = True) -> list[Item]:
+    """Reads text that is known to be no JSON, as the words of `role`."""
+    items = []
+    if MEMORY_TAG in text:
+        items = [] if role == "assistant" else memory_in(text)
+        text = without_memory(text)
+    if role == "assistant" and (words := _visible_answer(text)) not in _NO_WORDS:
+        items.append(Item("assistant", words))
+    elif role == "user" and (words := _typed_words(text)) not in _NO_WORDS:
+        # An escaped text may hold memory or a wrapper too.
+        is_escaped = may_be_escaped and "&" in words
+        said = (
+            read_text(_unescaped(words), role, may_be_escaped=False) if is_escaped else [Item("user", words)]
+        )
+        items += [item._replace(speaker=_sender_of(text)) for item in said] if "(untrusted" in text else said
+    return items
+
+
+def _typed_words(text: str) -> str:
     """Gives what the user typed, of a message that is filed under their role."""
     text = text.strip()
     if text[:1] == "{" and (packed := as_object(text)):
@@ -109,14 +132,20 @@ def typed_words(text: str) -> str:
     return "" if is_heartbeat or _MACHINE_OPENING.match(text) else text
 
 
-def unescaped(text: str) -> str:
+def _sender_of(text: str) -> str | None:
+    """Gives the name in OpenClaw's note on the sender, who in a group may be someone else."""
+    note = _SENDER.search(text)
+    return as_text(first_of(as_object(note[1]), "name", "label", "username")) if note else None
+
+
+def _unescaped(text: str) -> str:
     """Undoes HTML escapes. A text that also has raw markup or code was not escaped: it speaks of escapes."""
     if "<" in text or "`" in text:
         return text
     return _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
 
 
-def visible_answer(text: str) -> str:
+def _visible_answer(text: str) -> str:
     """Gives what the user saw, of an assistant's message."""
     if "<" in text:
         text = _THOUGHT.sub(_unless_mentioned, _ADDED.sub("", text))

@@ -3,12 +3,9 @@
 import re
 from typing import Any
 
-from factfold.ingest.conversations.values import as_object, as_text, first_of, objects_in
+from factfold.ingest.conversations.headers import is_header
+from factfold.ingest.conversations.values import as_object, first_of, objects_in
 
-# The types of a line that opens a session, and speaks for the lines after it.
-_HEADERS = ("session", "session_meta", "session_start", "session_header")
-# What a header says only of itself.
-_HEADERS_OWN = {"type", "id", "uuid", "payload", "instructions", "base_instructions", "message", "content"}
 _LETTA_ROLES = {
     **{"user_message": "user", "assistant_message": "assistant"},
     **dict.fromkeys(("tool_call_message", "approval_request_message"), "assistant"),
@@ -19,20 +16,6 @@ _LETTA_ROLES = {
 _CODEX_EXIT = re.compile(
     r"(?:Chunk ID: .*\n)?(?:Wall time: .*\n)?(?:Exit code:|Process exited with code) (-?\d+)\b"
 )
-
-
-def is_header(record: dict[str, Any]) -> bool:
-    return record.get("type") in _HEADERS and "role" not in record and "messages" not in record
-
-
-def session_of(header: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
-    """Gives the name of the session that a header opens, and the fields that hold for its records."""
-    session = header | as_object(header.get("payload"))
-    fields = {key: value for key, value in session.items() if key not in _HEADERS_OWN}
-    if "subagent" in as_object(session.get("source")):
-        # Another agent wrote this session's prompts.
-        fields["isSidechain"] = True
-    return as_text(session.get("id")), fields
 
 
 def is_claude_code(record: dict[str, Any]) -> bool:

@@ -8,8 +8,9 @@ from typing import Any
 
 from factfold.config.source import Source
 from factfold.errors import UnreadableFileError
-from factfold.ingest.conversations.agent_logs import is_header, is_letta, session_of
+from factfold.ingest.conversations.agent_logs import is_letta
 from factfold.ingest.conversations.envelopes import WRAPPING_KEYS, unwrapped
+from factfold.ingest.conversations.headers import Headers, is_header
 from factfold.ingest.conversations.mapping import Mapping, Usual
 from factfold.ingest.conversations.messages import (
     instructions_in,
@@ -64,8 +65,7 @@ class _ChatFile:
         fields = source.fields
         self._is_usual = not (fields.messages or fields.role or fields.content or source.constants.role)
         self._is_first = True
-        self._session_fields: dict[str, Any] = {}
-        self.session: str | None = None
+        self._headers = Headers(mapping)
 
     def read(self, line: Line, record: Any) -> Transcript:
         record = record if isinstance(record, dict) else {"messages": record}
@@ -73,24 +73,17 @@ class _ChatFile:
         for key, usual in respelled:
             record.setdefault(usual, record[key])
         is_first, self._is_first = self._is_first, False
-        if is_bare and self._is_usual and not self.session and (items := read_plain(record)) is not None:
+        headers = self._headers
+        if is_bare and self._is_usual and not headers.session and (items := read_plain(record)) is not None:
             return Transcript(line, items, record, self._mapping.time.read(record), None, True)
         if is_header(record):
-            self._open_session(record)
-        transcript = self._transcript(line, self._session_fields | record if self._session_fields else record)
-        is_message = transcript.items or transcript.is_single or _has_list(self._source, record)
-        if is_first and not (is_message or self.session or self._mapping.subject.keys & record.keys()):
-            # A first line that names a session, and no one in it, is a header too.
-            self.session = self._mapping.episode.read(record)
+            headers.open(record)
+        transcript = self._transcript(line, headers.completed(record))
+        if is_first and not (headers.session or _is_chat(self._source, transcript)):
+            # A first line that names a session, and no one in it, gives the other lines that name.
+            is_someones = not self._mapping.subject.keys.isdisjoint(record)
+            headers.session = None if is_someones else self._mapping.episode.read(record)
         return transcript
-
-    def _open_session(self, header: dict[str, Any]) -> None:
-        name, fields = session_of(header)
-        # A fork repeats its parent's header after its own.
-        if name is None or name != self._session_fields.get("forked_from_id"):
-            self.session = self._mapping.episode.read(header) or name
-            times = self._mapping.time.keys
-            self._session_fields = {key: value for key, value in fields.items() if key not in times}
 
     def _transcript(self, line: Line, record: dict[str, Any]) -> Transcript:
         source, mapping = self._source, self._mapping
@@ -105,7 +98,7 @@ class _ChatFile:
                 items = [item for item in items if item.kind not in ("user", "assistant", "unknown")]
         if UNKNOWN in items and not any(item.kind == "user" for item in items):
             raise BadRecordError("a message's role is not user, assistant, system, developer or tool")
-        time, name = mapping.time.read(record), _conversation_name(record) or self.session
+        time, name = mapping.time.read(record), _conversation_name(record) or self._headers.session
         transcript = Transcript(line, items, record, time, name, is_single=message is not None)
         if is_rollout:
             # Codex gives few items an id, and writes several in one millisecond.
@@ -126,7 +119,7 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
     for result in read_each(records, file.read):
         if isinstance(result, Unused):
             yield result
-        elif result.items or result.is_single or _has_list(source, result.record):
+        elif _is_chat(source, result):
             is_chat = True
             yield result
         else:
@@ -143,15 +136,17 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
 
 @lru_cache(maxsize=256)
 def _shape(keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], bool]:
-    """The usual names that a header spells in another case, and whether `role` alone tells who speaks."""
+    """Gives the usual names that a header spells in another case, and whether `role` alone tells who speaks."""
     usual = {name.lower(): name for name in ("messages", "role", "content", *chain(*USUAL))}
     pairs = ((key, usual.get(key.strip().lower(), key)) for key in keys)
     respelled = [(key, name) for key, name in pairs if key != name]
     return respelled, {"messages", "conversation", *_NOT_TYPED, *WRAPPING_KEYS}.isdisjoint(keys)
 
 
-def _has_list(source: Source, record: dict[str, Any]) -> bool:
-    return any(value_at(record, path) is not None for path in source.fields.messages or ("messages",))
+def _is_chat(source: Source, transcript: Transcript) -> bool:
+    """Tells whether the record is a message or lists some, even if they gave nothing."""
+    lists = (value_at(transcript.record, path) for path in source.fields.messages or ("messages",))
+    return bool(transcript.items) or transcript.is_single or any(each is not None for each in lists)
 
 
 def _single_message(source: Source, record: dict[str, Any]) -> dict[str, Any] | None:
@@ -181,7 +176,7 @@ def _single_message(source: Source, record: dict[str, Any]) -> dict[str, Any] | 
 
 
 def _read_list(source: Source, mapping: Mapping, record: dict[str, Any]) -> list[Item]:
-    """A request, with its response if the record has one."""
+    """Reads a request, with its response if the record has one."""
     paths = source.fields.messages
     lists = [decoded(value_at(record, path)) for path in paths or ("messages",)]
     if not paths and lists[0] and not isinstance(lists[0], list | dict):

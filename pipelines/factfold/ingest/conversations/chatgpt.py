@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from factfold.errors import UnreadableFileError
+from factfold.ingest.conversations.added_text import read_text
 from factfold.ingest.conversations.envelopes import branch_to
 from factfold.ingest.conversations.mapping import Mapping, Usual
 from factfold.ingest.conversations.memory import memory_in
-from factfold.ingest.conversations.messages import read_text
 from factfold.ingest.conversations.records import Records, read_each
 from factfold.ingest.conversations.results import outcome_of
 from factfold.ingest.conversations.transcript import BadRecordError, Item, Line, Transcript, Unused

@@ -6,8 +6,7 @@ Traces wrap the same shapes, so every format reads its messages here.
 import re
 from typing import Any
 
-from factfold.common.names import MEMORY_TAG
-from factfold.ingest.conversations.added_text import typed_words, unescaped, visible_answer
+from factfold.ingest.conversations.added_text import read_text
 from factfold.ingest.conversations.agent_logs import is_letta, letta_message
 from factfold.ingest.conversations.calls import (
     CALL_KEYS,
@@ -17,7 +16,7 @@ from factfold.ingest.conversations.calls import (
     read_call,
     with_calls,
 )
-from factfold.ingest.conversations.memory import memory_among, memory_in, without_memory
+from factfold.ingest.conversations.memory import memory_among, memory_in
 from factfold.ingest.conversations.results import RESULT_PARTS, read_result, results_in
 from factfold.ingest.conversations.transcript import UNKNOWN, Item, has_speech
 from factfold.ingest.conversations.values import (
@@ -81,7 +80,6 @@ _MESSAGE_KEYS = {"messages", "contents", *_RESPONSE_KEYS}
 _LISTED_PARTS = re.compile(
     r'\[\s*\{\s*"(?:type":\s*"(?:text|input_|output_|image|tool)|tool_use_id"|toolResult"|function_?[rR]esponse")'
 )
-_REDACTED = "__REDACTED__"
 
 
 def read_messages(value: Any, speaker: str | None = None) -> list[Item]:
@@ -287,22 +285,3 @@ def _text_of(part: dict[str, Any]) -> Any:
     """Bedrock wraps the words that a guardrail must check, and OpenAI's Assistants wrap them all."""
     text = first_of(part, "text", "content") or value_at(part, "guardContent.text.text")
     return text.get("value") if isinstance(text, dict) else text
-
-
-def read_text(text: str, role: str, *, may_be_escaped: bool = True) -> list[Item]:
-    """Reads text that is known to be no JSON, as the words of `role`."""
-    items = []
-    if MEMORY_TAG in text:
-        items = [] if role == "assistant" else memory_in(text)
-        text = without_memory(text)
-    if role == "user":
-        text = typed_words(text)
-        if "&" in text and may_be_escaped:
-            return items + read_text(unescaped(text), role, may_be_escaped=False)
-    elif role == "assistant":
-        text = visible_answer(text)
-    else:
-        return items
-    if text and text != _REDACTED:
-        items.append(Item("user" if role == "user" else "assistant", text))
-    return items

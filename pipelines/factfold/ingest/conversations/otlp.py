@@ -15,6 +15,7 @@ _WRAPPERS = (
     *("scopeSpans", "scope_spans", "instrumentationLibrarySpans"),
     "spans",
 )
+_ERROR_CODES = ("2", "ERROR", "STATUS_CODE_ERROR", "STATUSCODE.ERROR")
 # What a wrapper may say once for all its spans.
 _SHARED = ("resource", "processes", "trace_id", "traceId", "session_id", "user_id")
 
@@ -123,7 +124,7 @@ def _error(
     # Jaeger's tag `error` is true, and Zipkin's is the message.
     tag = attributes.get("error") if "tags" in raw else None
     tag = None if tag in (False, "false") else tag
-    if not (str(code).upper().endswith(("2", "ERROR")) or tag is not None or attributes.get("error.type")):
+    if not (str(code).upper() in _ERROR_CODES or tag is not None or attributes.get("error.type")):
         return None
     messages = [
         first_of(status, "message", "description"),

@@ -60,6 +60,8 @@ def outcome_of(content: Any, is_error: bool | None = None) -> Outcome:
     if _REFUSAL.match(text):
         return DECLINED
     if is_error or (is_error is None and text.startswith("Error")):
+        # A tool may give its error as JSON, whose first line says nothing.
+        text = _text_in(as_object(text)) or text
         return Outcome("error", text or (canonical(content) if content else ""))
     return OK
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from factfold.ingest.conversations.added_text import read_text
 from factfold.ingest.conversations.mapping import Usual
 from factfold.ingest.conversations.memory import memory_in
-from factfold.ingest.conversations.messages import read_messages, read_text
+from factfold.ingest.conversations.messages import read_messages
 from factfold.ingest.conversations.results import outcome_of
 from factfold.ingest.conversations.transcript import Item, Outcome, has_speech
 from factfold.ingest.conversations.values import as_list, as_object, decoded, decoded_messages, first_of

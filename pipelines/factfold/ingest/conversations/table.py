@@ -139,7 +139,7 @@ class RowTable:
         copy_id = record_id or transcript.id
         record_id = record_id if is_single else None
         # Only a record with an id and a time of its own can be told to be a copy.
-        may_be_copy = scope.is_named and bool(mapping.time.paths or not mapping.time.is_set)
+        may_be_copy = mapping.time.is_mapped or not mapping.time.is_set
         rows: list[_Own] = []
         if record_values or self._derives_from_records:
             event = canonical(record_values)
@@ -151,7 +151,11 @@ class RowTable:
         blocks: set[str] = set()
         place = transcript.first_place - 1
         items = transcript.items
-        for item in with_results_joined(items) if self._reads_outcomes and len(items) > 1 else items:
+        call_ids: set[str | None] = set()
+        if self._reads_outcomes and len(items) > 1:
+            items = with_results_joined(items)
+            call_ids = {item.call_id for item in items if item.kind == "call"}
+        for item in items:
             kind, words, _, call_id, time, own_id, speaker, _ = item
             time = time or transcript.time
             text = fields = call_key = None
@@ -185,7 +189,11 @@ class RowTable:
             key = _key(episode, kind, f"{occurrence}\0{content}")
             if is_single or not self._is_repeat((scope.tenant, scope.subject, key, item.outcome), time):
                 copy_key = _number(own_id or copy_id or "") if may_be_copy and (own_id or copy_id) else None
-                rows.append((kind, time, record_id or own_id, place, key, call_key, copy_key, text, fields))
+                # A result that this record's call of its id did not take answers an earlier record's.
+                own_place = -(call_id in call_ids) if kind == "result" else place
+                rows.append(
+                    (kind, time, record_id or own_id, own_place, key, call_key, copy_key, text, fields)
+                )
                 self._characters += len(text or fields or "")
         return rows
 
