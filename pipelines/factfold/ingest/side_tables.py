@@ -1,5 +1,6 @@
 """Reads a table that stands beside the logs: a lookup, or the list of identities."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ from factfold.config.source import Source
 from factfold.engine.graph import Graph
 from factfold.errors import UnreadableFileError
 from factfold.ingest.batches import FileRead
-from factfold.ingest.files import find_files
+from factfold.ingest.files import find_files, open_file
 from factfold.ingest.lookup import typed_value
 from factfold.ingest.missing_fields import field_names, nearest_fields
 from factfold.ingest.readers.reader import Reader
@@ -27,7 +28,7 @@ def read_side_table(
 ) -> None:
     """Give the graph `side_rows`, each with its `line` and the `cells` of these columns.
 
-    The first of the `encodings` that fits is used. Raises `UnreadableFileError`.
+    The first of the `encodings` that fits is used, or UTF-16 if the file has its mark. Raises `UnreadableFileError`.
     """
     reads = [FileRead(0, file.path, file.size) for file in find_files([path])]
     if not reads:
@@ -49,12 +50,21 @@ def read_side_table(
             raise UnreadableFileError(f"it has no column `{column}`. {nearest_fields(column, names)}")
         if not may_be_empty:
             raise UnreadableFileError("it has no rows.")
+        if not any(_is_blank_or_names(read, column) for read in reads):
+            raise UnreadableFileError(f"it has no column `{column}`. Its first row must name the columns.")
+
+
+def _is_blank_or_names(read: FileRead, column: str) -> bool:
+    """Tells a file with only its header from one whose only row was taken for that."""
+    with open_file(read.path) as file:
+        text = file.read(1 << 16).replace(b"\0", b"").lower()
+    return column.encode() in text or not re.search(rb"\w", text)
 
 
 def _records(
     path: str, reads: Sequence[FileRead], encodings: Sequence[str], columns: Sequence[str]
 ) -> tuple[Source, pa.Table]:
-    for encoding in dict.fromkeys(encodings):
+    for encoding in dict.fromkeys([*encodings, "utf-16"]):
         source = Source(path=(path,), encoding=encoding)
         reader = Reader(source, columns, keep_all=False)
         try:
