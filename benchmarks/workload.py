@@ -1,5 +1,6 @@
 """A seeded event log: daily JSON Lines files, skewed subjects, two habits, a fifth of which change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -34,8 +35,10 @@ class Workload:
     def last_day(self, extra: int = 0) -> str:
         return (START + timedelta(days=self.days - 1 + extra)).date().isoformat()
 
-    def write(self, folder: Path, days: range) -> None:
-        """Write the given days. A day's content depends on the seed and its number alone."""
+    def write(
+        self, folder: Path, days: range, reshape: Callable[[pl.DataFrame], pl.DataFrame] = pl.DataFrame
+    ) -> None:
+        """Write the given days, each as `reshape` gives it. A day depends on the seed and its number alone."""
         folder.mkdir(parents=True, exist_ok=True)
         people = np.random.default_rng(self.seed)
         activity = people.lognormal(0, 1.5, self.subjects)
@@ -71,5 +74,5 @@ class Workload:
                 latency_ms=pl.Series(rng.integers(20, 4000, count)),
                 ok=pl.lit(True),
             )
-            for part, rows in enumerate(frame.iter_slices(-(-count // self.files_a_day))):
+            for part, rows in enumerate(reshape(frame).iter_slices(-(-count // self.files_a_day))):
                 rows.write_ndjson(folder / f"day-{day:04}-{part:03}.jsonl")

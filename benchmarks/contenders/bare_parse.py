@@ -5,10 +5,10 @@ import sys
 import duckdb
 
 QUERY = """
-    select count(event_id), count(user_id), count(timestamp), count(input_data.format), count(input_data.language)
+    select count(id), count("user"), count(time), count(input_data.format), count(input_data.channel)
     from read_json(?, format = 'newline_delimited', columns = {
-        event_id: 'varchar', user_id: 'varchar', timestamp: 'timestamp',
-        input_data: 'struct(format varchar, language varchar)'
+        id: 'varchar', "user": 'varchar', time: 'timestamp',
+        input_data: 'struct(format varchar, channel varchar)'
     })
 """
 

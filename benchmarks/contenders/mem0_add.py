@@ -31,5 +31,5 @@ with min(logs.iterdir()).open() as file:
     events = [json.loads(line) for line in islice(file, count)]
 started = time.perf_counter()
 for event in events:
-    memory.add(json.dumps(event["input_data"]), user_id=event["user_id"], infer=False)
+    memory.add(json.dumps(event["input_data"]), user_id=event["user"], infer=False)
 print(len(events) / (time.perf_counter() - started))

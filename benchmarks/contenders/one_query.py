@@ -6,15 +6,15 @@ import duckdb
 
 QUERY = """
     with events as (
-        select user_id as subject, timestamp, input_data.format as export_format, input_data.language
+        select "user" as subject, time, input_data.format as export_format, input_data.channel
         from read_json(?, format = 'newline_delimited', columns = {
-            user_id: 'varchar', timestamp: 'timestamp', input_data: 'struct(format varchar, language varchar)'
+            "user": 'varchar', time: 'timestamp', input_data: 'struct(format varchar, channel varchar)'
         })
     )
     select
         subject, predicate, object, count(*) as evidence_count,
-        sum(count(*)) over (partition by subject, predicate) as total_count, max(timestamp) as last_supported_at
-    from events unpivot (object for predicate in (export_format, language))
+        sum(count(*)) over (partition by subject, predicate) as total_count, max(time) as last_supported_at
+    from events unpivot (object for predicate in (export_format, channel))
     group by subject, predicate, object
     qualify evidence_count >= 3 and evidence_count * 10 >= total_count * 7
 """

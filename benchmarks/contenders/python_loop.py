@@ -14,12 +14,12 @@ for path in sorted(Path(sys.argv[1]).glob("*.jsonl")):
     with path.open() as file:
         for line in file:
             event = json.loads(line)
-            subject = event["user_id"]
-            if (subject, event["event_id"]) in seen:
+            subject = event["user"]
+            if (subject, event["id"]) in seen:
                 continue
-            seen.add((subject, event["event_id"]))
-            time = datetime.fromisoformat(event["timestamp"])
-            for predicate, field in (("export_format", "format"), ("language", "language")):
+            seen.add((subject, event["id"]))
+            time = datetime.fromisoformat(event["time"])
+            for predicate, field in (("export_format", "format"), ("channel", "channel")):
                 value = event["input_data"][field].strip().lower()
                 ballots[subject, predicate][value] += 1
                 key = subject, predicate, value

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from factfold.ingest.limits import SPREADSHEET_ERRORS
 from tests.ingest.parsing import TIME, column, parsed, write
 
 
@@ -173,8 +174,9 @@ def test_statements(mapped):
 
 
 def test_a_spreadsheets_error_is_no_value(mapped):
-    result = mapped([{"subject": "#N/A"}, {"format": " #N/A"}, {"format": "#DIV/0!"}, {"format": "#news"}])
-    assert column(result.events, "fields") == [{}, {}, {"format": "#news"}]
+    texts = [*SPREADSHEET_ERRORS, " #N/A", "#news"]
+    result = mapped([{"subject": "#N/A"}, *({"format": text} for text in texts)])
+    assert column(result.events, "fields") == [*[{}] * (len(texts) - 1), {"format": "#news"}]
     assert (result.rejects, result.outcomes[0].skipped) == ([], 1)
 
 

@@ -8,6 +8,19 @@ MAX_CONVERSATION_BYTES = 256 << 20
 MAX_NESTING = 200
 MAX_ID_CHARACTERS = 1024
 MAX_VALUE_BYTES = 64 << 10
+# The macro `present` reads these as no value. A writer refuses them where a value is needed.
+SPREADSHEET_ERRORS = (
+    "#N/A",
+    "#NV",
+    "#N/D",
+    "#N/B",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NAME?",
+    "#NUM!",
+    "#NULL!",
+)
 
 
 def max_record_bytes(source: Source) -> int:
