@@ -1,13 +1,15 @@
 """Finds the fields that rules read as numbers, and checks that each amount in them has one reading."""
 
+from collections.abc import Iterable
+
 from factfold.config.conditions import Comparison
 from factfold.config.settings import Config
 from factfold.config.source import Source
 from factfold.engine.connections import literal
 
 
-def amount_paths(config: Config, source: Source) -> tuple[str, ...]:
-    """The source's fields that some rule sums, puts into bins, or compares with a bound."""
+def amount_paths(config: Config, source: Source, among: Iterable[str] | None = None) -> tuple[str, ...]:
+    """The paths that some rule sums, puts into bins, or compares with a bound: by default, of the source's fields."""
     paths = set()
     for rule in config.rules.values():
         if rule.source and source not in [config.sources[name] for name in rule.source]:
@@ -17,7 +19,7 @@ def amount_paths(config: Config, source: Source) -> tuple[str, ...]:
         for path, test in rule.where.items():
             if isinstance(test, Comparison) and {test.gt, test.gte, test.lt, test.lte} != {None}:
                 paths.add(path)
-    return tuple(path for path in config.field_paths(source) if path in paths)
+    return tuple(path for path in (config.field_paths(source) if among is None else among) if path in paths)
 
 
 def settled(source: Source, stored: str) -> str:
