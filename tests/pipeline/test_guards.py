@@ -71,7 +71,6 @@ def test_a_hold_keeps_a_rollback_and_an_undone_pin_gives_the_voted_fact_back(pro
     project.command("correct", "ana", "format", "pdf")
     project.write("logs/b", votes("ana", *["bad"] * 12, first_day=6))
     project.run()
-    project.command("hold")
     project.command("rollback", 2)
 
     project.write("logs/c", votes("ben", "csv", "csv", "csv"))

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from factfold.common.warnings import REMEDIES
 from tests.project import EVENTS, at, votes
 
 
@@ -12,8 +13,11 @@ def test_strict_fails_on_a_warning_and_still_prints_the_summary(project):
     project.write("logs/a", votes("ana", "csv", "csv", "csv"))
     assert project.run("--strict")["warnings"] == []
     project.configure(sinks={"copy": {"type": "duckdb", "path": "logs/a/copy.duckdb"}})
-    assert codes(project.run()) == ["sink_behind"]
     assert codes(project.run("--strict", status=1)) == ["sink_behind"]
+    project.configure(accept_warnings=["sink_behind"])
+    assert codes(project.run("--strict")) == ["sink_behind"]
+    project.configure(accept_warnings=["sinks_behind"])
+    assert "the nearest is `sink_behind`" in project.command("run", status=2).err
 
 
 def test_silence_and_an_unmatched_where_are_told_even_when_nothing_changed(project):
@@ -77,8 +81,7 @@ def test_the_docs_list_every_code():
     root = Path(__file__).parents[2]
     source = "".join(file.read_text() for file in (root / "pipelines").rglob("*.py"))
     raised = set(re.findall(r'\bwarn\(\s*"(\w+)"', source))
+    section = (root / "docs/operations.md").read_text().partition("## Warnings")[2].partition("\n## ")[0]
 
     assert "source_silent" in raised
-    assert raised <= set(
-        re.findall(r"^\| `(\w+)` \|", (root / "docs/operations.md").read_text(), re.MULTILINE)
-    )
+    assert raised <= REMEDIES.keys() == set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE))

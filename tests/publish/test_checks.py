@@ -52,6 +52,26 @@ def test_ending_most_of_a_large_table_needs_consent(project):
     assert project.run("--accept-deletes")["deleted"] == 1000
 
 
+def test_contesting_most_active_facts_needs_consent_and_decay_does_not(project):
+    project.configure(checks={"min_facts": 4})
+    old = [
+        event | {"time": f"2020{event['time'][4:]}"}
+        for user in "uvwxyz"
+        for event in votes(user, *["csv"] * 3)
+    ]
+    project.write("logs/a", old + [event for user in "abcd" for event in votes(user, *["csv"] * 9)])
+    project.run(as_of="2026-01-09")
+    project.write(
+        "logs/b", [event for user in "abc" for event in votes(user, *["undefined"] * 3, first_day=10)]
+    )
+
+    assert "3 of the table's 4 active facts" in project.run(status=1)["blocked"][0]
+
+    project.command("drop", "--source", "app", "--file", "logs/b")
+    project.run(as_of="2036-01-01")
+    assert set(project.facts("status")) == {("stale",)}
+
+
 def test_a_defective_candidate_is_not_published(project):
     project.write("logs/a.jsonl", GOOD)
     with project.pipeline() as pipeline:

@@ -42,7 +42,7 @@ def test_any_engine_reads_a_version(changed):
 def test_rollback_is_a_new_version_that_survives_pruning(changed):
     first = changed.table(version=1)
 
-    assert "next run" in changed.command("rollback", 1).out
+    assert "until `factfold resume`" in changed.command("rollback", 1).out
     changed.command("prune", "--keep", 1)
 
     assert [version["version"] for version in changed.json("versions")] == [3]

@@ -1,14 +1,12 @@
 """Against a real S3 server, which `.ci/run` starts."""
+# ruff: noqa: F811
 
 import gzip
 import io
-import os
 import shutil
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-import boto3
 import polars as pl
 import pytest
 from botocore.exceptions import ClientError
@@ -18,26 +16,7 @@ from factfold.common.times import parse_instant
 from factfold.store import s3
 from factfold.store.table import VersionedTable
 from tests.project import EVENTS, lines, votes
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    endpoint = os.environ.get("FACTFOLD_TEST_S3")
-    if not endpoint:
-        pytest.skip("no S3 server: run the tests through .ci/with-s3")
-    settings = {
-        "AWS_ENDPOINT_URL": endpoint,
-        "AWS_ACCESS_KEY_ID": "factfold",
-        "AWS_SECRET_ACCESS_KEY": "factfold-test",
-        "AWS_DEFAULT_REGION": "us-east-1",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(s3, "_STAMP_SECONDS", 0)
-    created = boto3.Session().resource("s3").create_bucket(Bucket=uuid.uuid4().hex)
-    yield created
-    created.objects.all().delete()
-    created.delete()
+from tests.servers import bucket  # noqa: F401
 
 
 def test_sources_may_be_globs_on_s3(project, bucket):

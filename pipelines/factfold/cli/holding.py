@@ -37,7 +37,8 @@ def adopt(
     config: ConfigOption = None,
     store: StoreOption = None,
 ) -> None:
-    """Go on with the decisions that this store has now, and take over its `publish_to`."""
+    """Go on with the decisions that this store has now, and take over its `publish_to` and sinks."""
+    from factfold.publish.sinks.delivery import allow_taking_over
     from factfold.store.backup import changing
     from factfold.store.decisions import Decisions
     from factfold.store.ownership import claim
@@ -56,6 +57,7 @@ def adopt(
         decisions = Decisions.load(own, is_adopted=True)
         decisions.save(own)
         claim(own, decisions, settings.publish_to, take_over=True)
+        allow_taking_over(settings, own)
     say(f"Adopted, with {len(decisions.audit):,} decision(s). Repeat the lost ones before the next run.")
 
 

@@ -42,7 +42,7 @@ def serve(
 def sinks(
     sync: Annotated[bool, typer.Option("--sync", help="Make every sink equal to the table now.")] = False,
     release: Annotated[
-        str | None, typer.Option(help="Stop answering for a sink that has left the configuration.")
+        str | None, typer.Option(help="Stop answering for the copies that this sink has left behind.")
     ] = None,
     config: ConfigOption = None,
     store: StoreOption = None,
@@ -50,6 +50,7 @@ def sinks(
 ) -> None:
     """Show which version each sink holds. Exits with 1 if one is behind."""
     from factfold.publish.sinks import delivery
+    from factfold.store.backup import back_up_status
     from factfold.store.store import Store
 
     settings = configuration(config, store)
@@ -58,8 +59,12 @@ def sinks(
         delivery.release(settings, own, release)
     if sync:
         delivery.deliver(settings, own, even_if_current=True)
+    if release or sync:
+        back_up_status(own)
     states = delivery.sink_states(settings, own)
-    print_rows(states, output, ["sink", "type", "state", "version", "error"], empty="There is no sink.")
+    print_rows(
+        states, output, ["sink", "type", "state", "version", "address", "error"], empty="There is no sink."
+    )
     if any(each["state"] == "behind" for each in states):
         raise typer.Exit(1)
 
@@ -67,10 +72,12 @@ def sinks(
 def feed_sinks(config: Path | None, store: str | None) -> None:
     """After a command that publishes, and that can do without a configuration."""
     from factfold.publish.sinks.delivery import deliver
+    from factfold.store.backup import back_up_status
     from factfold.store.status import read_status
     from factfold.store.store import Store
 
     if settings := configuration_if_any(config, store):
         deliver(settings, Store(settings.store))
+        back_up_status(Store(settings.store))
     elif read_status(Store(str(store)), "sinks"):
         note("Warning: The sinks are behind. Run `factfold sinks --sync` with the store's configuration.")

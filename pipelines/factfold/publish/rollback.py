@@ -20,8 +20,9 @@ from factfold.store.warehouse import Warehouse
 def hold_and_roll_back(warehouse: Warehouse, decisions: Decisions, version: int) -> Manifest:
     """Sets the hold first, so that not even a kill lets the next run bring the bad facts back."""
     table = warehouse.store.table
-    restored = table.manifest(version)
-    table.check(restored.tables["facts"].files)
+    # A version that cannot be restored sets no hold.
+    tables = table.manifest(version).tables
+    table.check(part for name, file in tables.items() if name != "changes" for part in file.files)
     if decisions.held_at is None:
         decisions.held_at = datetime.now(UTC)
         decisions.save(warehouse.store)

@@ -18,7 +18,6 @@ from factfold.config.settings import Config
 from factfold.errors import ConfigError, StoreError
 from factfold.store.backup_copy import BackupCopy, CopiedFile, Index, OvertakenError
 from factfold.store.objects import Folder, folder_mode, sync
-from factfold.store.status import status_lock
 from factfold.store.store import BACKUP_NOTE, LASTING_NAMES, MARKER, Store
 from factfold.store.table import published_mode
 
@@ -133,7 +132,7 @@ def _save(store: Store, note: _Note, names: tuple[str, ...], *, is_ahead: bool) 
     index.folders = {path: mode for path, mode in old.folders.items() if path.split("/")[0] not in names}
     index.files = {path: file for path, file in old.files.items() if path.split("/")[0] not in names}
     links: dict[int, list[str]] = {}
-    with status_lock(store, "runs"), ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
         for path in _contents(store, names):
             name, status = path.relative_to(store.root).as_posix(), path.stat()
             if path.is_dir():

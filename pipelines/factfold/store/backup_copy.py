@@ -17,8 +17,10 @@ from factfold.store.store import waiting_lock
 if TYPE_CHECKING:
     from factfold.store.s3 import Bucket
 
+_SMALL = 8 << 20
 _INDEX_NAME = re.compile(r"indexes/(\d+)\.json")
 _FILE_NAME = re.compile(r"files/(\d+)-[0-9a-f]{32}")
+_DRAFT_NAME = re.compile(r"files/\.[0-9a-f]{32}\.tmp")
 # No part starts with a dot, so a path cannot lead out of the store.
 _PathInStore = Annotated[str, Field(pattern=r"^[^./][^/]*(/[^./][^/]*)*$")]
 
@@ -87,10 +89,16 @@ class BackupCopy:
     def add(self, file: Path, number: int) -> CopiedFile:
         """Copies a file in, for the index of that number."""
         status, name = file.stat(), f"files/{number:09}-{uuid.uuid4().hex}"
-        self._objects.copy_in(name, file)
+        if status.st_size < _SMALL:
+            # Read once, since another command may replace a file in `status/` meanwhile.
+            self._objects.put(name, content := file.read_bytes(), replace=True)
+            checksum = hashlib.sha256(content).hexdigest()
+        else:
+            self._objects.copy_in(name, file)
+            checksum = _checksum(file)
         return CopiedFile(
             name=name,
-            sha256=_checksum(file),
+            sha256=checksum,
             size=status.st_size,
             mtime_ns=status.st_mtime_ns,
             mode=status.st_mode & 0o777,
@@ -126,7 +134,8 @@ class BackupCopy:
             if number < index.number:
                 self._objects.delete(_index_name(number))
         for name in self._objects.names("files"):
-            if (match := _FILE_NAME.fullmatch(name)) and int(match[1]) <= index.number and name not in named:
+            match = _FILE_NAME.fullmatch(name)
+            if _DRAFT_NAME.fullmatch(name) or (match and int(match[1]) <= index.number and name not in named):
                 self._objects.delete(name)
 
     def _numbers(self) -> list[int]:

@@ -26,7 +26,9 @@ def as_text(rows):
     def plain(value):
         return (value.to_native() if hasattr(value, "to_native") else value).isoformat()
 
-    kept = ({name: v for name, v in row.items() if v is not None and name != "edge_id"} for row in rows)
+    # A row keeps the stamps of the version that last wrote it.
+    unread = ("edge_id", "as_of", "version")
+    kept = ({name: v for name, v in row.items() if v is not None and name not in unread} for row in rows)
     # Every time is in UTC, and ArcadeDB does not give the zone back.
     return sorted(json.dumps(row, sort_keys=True, default=plain).replace("+00:00", "") for row in kept)
 
@@ -109,6 +111,7 @@ def test_every_sink_follows_the_table(project, postgres_url, bolt, monkeypatch):
 
     def rollback(_):
         project.command("rollback", 1)
+        project.command("resume")
 
     def forget(is_down):
         receipt = project.json("forget", people.pop(), "--yes", status=is_down)

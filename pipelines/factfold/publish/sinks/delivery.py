@@ -1,98 +1,195 @@
-"""Brings each sink to the newest version, and remembers which are behind.
+"""Brings each sink to the newest version, and remembers every place that holds a copy.
 
 A sink is compared with the whole table, and never fed from `changes`. So decay, a rollback, an erasure and
 an outage are all one case.
 """
 
-import re
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-from filelock import FileLock
+from pydantic import BaseModel
 
-from factfold.common.warnings import warn
+from factfold.common.quoting import Quoting
+from factfold.common.warnings import REMEDIES, warn
 from factfold.config.serving import Sink
 from factfold.config.settings import Config, fingerprint
 from factfold.errors import FactfoldError
+from factfold.publish.sinks.addresses import address_of, without_secrets
+from factfold.publish.sinks.transfer import Transfer
+from factfold.store.backup import check_not_overtaken, earlier_backups
 from factfold.store.manifest import Manifest
-from factfold.store.status import read_status, write_status
+from factfold.store.status import read_status, status_lock, write_status
 from factfold.store.store import Store
 
-_PASSWORD = re.compile(r"://[^:/]*:(.+)@|password=([^&\s]+)")
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class _Place(BaseModel):
+    """What the store knows of an address that a sink has, or had."""
+
+    name: str
+    # Whether anything may have been written there.
+    has_copy: bool = False
+    # The file or folder that holds the copy, if it is on this machine.
+    path: Path | None = None
+    version: int | None = None
+    # A hash of what it holds. None while that is not known.
+    holds: str | None = None
+    error: str | None = None
+    may_take_over: bool = False
 
 
 def deliver(config: Config, store: Store, *, even_if_current: bool = False) -> list[str]:
-    """Why each sink that is still behind could not be reached. It needs no lock on the store."""
+    """Says why each sink that is still behind could not be fed. It needs no lock on the store."""
     if not config.sinks or store.table.latest() is None:
         return []
-    (store.root / "status").mkdir(exist_ok=True, mode=0o700)
     # The table is read under this lock, so that a slow delivery cannot bring back what `forget` took out.
-    with FileLock(store.root / "status" / "sinks.lock", mode=0o600, thread_local=False):
-        manifest, status = store.table.manifest(), read_status(store, "sinks")
-        behind = {
-            name: sink
-            for name, sink in config.sinks.items()
-            if even_if_current or status.get(name, {}).get("holds") != _content(sink, manifest)
-        }
-        if behind:
-            manifest, facts = _newest(store)
-        failures = []
-        for name, sink in behind.items():
-            # A kill or a failure halfway leaves the sink at no version.
-            status[name] = {"version": status.get(name, {}).get("version")}
-            write_status(store, "sinks", status)
-            try:
-                import_module(f"factfold.publish.sinks.{sink.type}").make_equal(sink, manifest, facts)
-            # Each driver has errors of its own, and none may stop a run.
-            except Exception as error:
-                failures.append(f"The sink `{name}` is behind: {_without_secrets(error, sink)}")
-                warn("sink_behind", "The sink `%s` is behind: %s", name, _without_secrets(error, sink))
-                # A database's message may quote a row, so only its kind is kept.
-                status[name]["error"] = type(error).__name__
-            else:
-                status[name] = {"version": manifest.version, "holds": _content(sink, manifest)}
-            write_status(store, "sinks", status)
-        return failures
+    with status_lock(store, "sinks"):
+        manifest, places = store.table.manifest(), _places(config, store)
+        behind = [
+            (sink, place)
+            for sink in config.sinks.values()
+            if (place := places[address_of(sink)]).holds != _content(sink, manifest) or even_if_current
+        ]
+        if not behind:
+            return []
+        newest, save = _newest(store), partial(_save, store, places)
+        failures = [_feed(store, sink, place, newest, save, even_if_current) for sink, place in behind]
+    return [*filter(None, failures)]
 
 
 def sink_states(config: Config, store: Store) -> list[dict[str, Any]]:
-    manifest, status = store.table.latest(), read_status(store, "sinks")
+    """Gives a row for each sink, and for each copy that a sink has left behind."""
+    manifest, sinks = store.table.latest(), {address_of(sink): sink for sink in config.sinks.values()}
     states = []
-    for name in dict.fromkeys([*config.sinks, *status]):
-        sink, known = config.sinks.get(name), status.get(name, {})
-        is_current = sink and manifest and known.get("holds") == _content(sink, manifest)
-        states.append(
-            {
-                "sink": name,
-                "type": sink and sink.type,
-                "state": "departed" if sink is None else "current" if is_current else "behind",
-                "version": known.get("version"),
-                "error": known.get("error"),
-            }
-        )
+    for address, place in _places(config, store).items():
+        if sink := sinks.get(address):
+            state = "current" if manifest and place.holds == _content(sink, manifest) else "behind"
+        else:
+            state = "moved" if place.name in config.sinks else "departed"
+        known = {"version": place.version, "error": place.error, "address": address}
+        states.append({"sink": place.name, "type": sink and sink.type, "state": state, **known})
     return states
 
 
 def departed(config: Config, store: Store) -> list[str]:
-    """What to say of each sink that was once fed, and that the configuration no longer names."""
+    """Names each copy that the configuration no longer leads to, and that an erasure so cannot reach."""
+    causes = {
+        "departed": "The sink `{sink}` has left the configuration, and its copy lies at {address}. Put it back, or",
+        "moved": "The sink `{sink}` has left a copy at its earlier address, {address}. To finish,",
+    }
     return [
-        f"The sink `{name}` has left the configuration. Put it back, or delete its copy and run "
-        f"`factfold sinks --release {name}`."
-        for name in read_status(store, "sinks")
-        if name not in config.sinks
+        f"{causes[each['state']].format_map(each)} delete that copy and run `factfold sinks --release {each['sink']}`."
+        for each in sink_states(config, store)
+        if each["state"] in causes
+    ] + [
+        f"A backup lies at an earlier `backup_to`, {address}. Delete it."
+        for address in earlier_backups(store)
     ]
 
 
 def release(config: Config, store: Store, name: str) -> None:
-    """Stop answering for a departed sink."""
-    status = read_status(store, "sinks")
-    if name in config.sinks or status.pop(name, None) is None:
-        raise FactfoldError(f"`{name}` is not a sink that has left the configuration.")
-    write_status(store, "sinks", status)
+    """Stops answering for the copies that this sink has left behind."""
+    with status_lock(store, "sinks"):
+        places, current = _places(config, store), {*map(address_of, config.sinks.values())}
+        if name not in config.sinks and all(place.name != name for place in places.values()):
+            raise FactfoldError(f"`{name}` is not a sink, and has left no copy behind.")
+        _save(store, {key: place for key, place in places.items() if key in current or place.name != name})
 
 
-def _newest(store: Store) -> tuple[Manifest, pa.Table]:
+def allow_taking_over(config: Config, store: Store) -> None:
+    """Lets the next delivery to each sink replace another store's facts."""
+    with status_lock(store, "sinks"):
+        places = _places(config, store)
+        for sink in config.sinks.values():
+            places[address_of(sink)].may_take_over, places[address_of(sink)].holds = True, None
+        _save(store, places)
+
+
+def _feed(
+    store: Store,
+    sink: Sink,
+    place: _Place,
+    newest: tuple[Manifest, "pa.Table"],
+    save: Callable[[], None],
+    must_compare: bool,
+) -> str | None:
+    """Gives the reason, if the sink is still behind."""
+
+    def note_copy() -> None:
+        # A kill or a failure halfway leaves a copy, at no version.
+        place.has_copy, place.holds, place.may_take_over = True, None, False
+        save()
+
+    manifest, facts = newest
+    transfer = Transfer(
+        store.table,
+        manifest,
+        facts,
+        store.noted()["id"],
+        place.has_copy,
+        place.may_take_over,
+        must_compare,
+        note_copy,
+    )
+    try:
+        check_not_overtaken(store)
+        transfer.carry_out(partial(import_module(f"factfold.publish.sinks.{sink.type}").make_equal, sink))
+    # Each driver has errors of its own, and none may stop a run.
+    except Exception as error:
+        cause = Quoting(without_secrets(error, sink))
+        # A database's message may quote a row, so only its kind is kept.
+        cause.impersonal = str(cause) if isinstance(error, FactfoldError) else type(error).__name__
+        place.holds, place.error = None, cause.impersonal
+        save()
+        warn("sink_behind", f"The sink `%s` is behind: %s. {REMEDIES['sink_behind']}", place.name, cause)
+        return f"The sink `{place.name}` is behind: {cause}."
+    place.version, place.holds, place.error = manifest.version, _content(sink, manifest), None
+    save()
+    return None
+
+
+def _places(config: Config, store: Store) -> dict[str, _Place]:
+    """Gives the configured places, and then the earlier ones that still hold a copy, by address."""
+    known = {}
+    for key, entry in read_status(store, "sinks").items():
+        if "name" in entry:
+            known[key] = _Place.model_validate(entry)
+        else:
+            # Format 2 knew a sink by its name alone.
+            address = (
+                address_of(config.sinks[key]) if key in config.sinks else f"the address that `{key}` had"
+            )
+            known[address] = _Place(
+                name=key, has_copy=bool(entry.get("version")), version=entry.get("version")
+            )
+    places = {}
+    for name, sink in config.sinks.items():
+        place = known.pop(address_of(sink), _Place(name=name))
+        places.setdefault(address_of(sink), place.model_copy(update={"name": name, "path": _path_of(sink)}))
+    left = {
+        key: place
+        for key, place in known.items()
+        if place.has_copy and (not place.path or place.path.exists())
+    }
+    return places | left
+
+
+def _save(store: Store, places: dict[str, _Place]) -> None:
+    write_status(
+        store, "sinks", {address: place.model_dump(mode="json") for address, place in places.items()}
+    )
+
+
+def _path_of(sink: Sink) -> Path | None:
+    return sink.path / "collection" / sink.collection if sink.path and sink.type == "qdrant" else sink.path
+
+
+def _newest(store: Store) -> tuple[Manifest, "pa.Table"]:
     manifest = store.table.manifest()
     while True:
         try:
@@ -104,16 +201,5 @@ def _newest(store: Store) -> tuple[Manifest, pa.Table]:
 
 
 def _content(sink: Sink, manifest: Manifest) -> str:
-    """Changes with the table, also when an erasure rewrites it, and with the sink's place."""
-    url = sink.url and _PASSWORD.sub("", sink.url.get_secret_value())
-    return fingerprint([manifest.version, manifest.tables["facts"].sha256, url, sink.model_dump()])
-
-
-def _without_secrets(error: Exception, sink: Sink) -> str:
-    secrets = [secret.get_secret_value() for secret in (sink.password, sink.api_key) if secret]
-    if sink.url and (match := _PASSWORD.search(sink.url.get_secret_value())):
-        secrets.append(match[1] or match[2])
-    message = " ".join(str(error).split()) or type(error).__name__
-    for secret in secrets:
-        message = message.replace(secret, "***")
-    return message.rstrip(".") + "."
+    """Gives a hash that changes with the table, also when an erasure rewrites it, and with the sink's settings."""
+    return fingerprint([manifest.version, manifest.tables["facts"].sha256, sink.model_dump()])

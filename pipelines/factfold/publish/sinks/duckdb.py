@@ -3,20 +3,19 @@
 import shutil
 
 import duckdb
-import pyarrow as pa
 
 from factfold.config.serving import Sink
-from factfold.store.manifest import Manifest
+from factfold.publish.sinks.transfer import SinkError, Transfer
 from factfold.store.objects import sync
 
-_MARK = "Written by Factfold, which replaces this whole file."
+# Every release has begun the comment on its table like this.
+_OWN_COMMENT = "Written by Factfold"
 
 
-def make_equal(sink: Sink, manifest: Manifest, facts: pa.Table) -> None:
+def make_equal(sink: Sink, transfer: Transfer) -> None:
     """A new file takes the old one's name. Whoever has the old one open reads on, undisturbed."""
     assert sink.path
-    if sink.path.exists():
-        _check_own(sink)
+    _claim(sink, transfer)
     sink.path.parent.mkdir(parents=True, exist_ok=True)
     drafts = sink.path.with_name(f".{sink.path.name}.draft")
     shutil.rmtree(drafts, ignore_errors=True)
@@ -24,20 +23,33 @@ def make_equal(sink: Sink, manifest: Manifest, facts: pa.Table) -> None:
     draft = drafts / "draft.duckdb"
     # The oldest format, since dbt and other readers may bring an older DuckDB.
     with duckdb.connect(draft, config={"storage_compatibility_version": "v1.0.0"}) as con:
-        *schema, name = ('"' + part.replace('"', '""') + '"' for part in sink.table.split("."))
+        *schema, name = map(_quoted, sink.table.split("."))
         table = ".".join([*schema, name])
         con.execute(f"create schema if not exists {next(iter(schema), 'main')}")
-        con.register("newest", facts)
-        con.execute(f"create table {table} as from newest; comment on table {table} is '{_MARK}'")
+        con.register("newest", transfer.facts)
+        con.execute(f"create table {table} as from newest; comment on table {table} is '{transfer.mark}'")
     draft.chmod(int(sink.file_mode or "600", 8))
     sync(draft)
     draft.replace(sink.path)
     shutil.rmtree(drafts)
 
 
-def _check_own(sink: Sink) -> None:
+def _claim(sink: Sink, transfer: Transfer) -> None:
+    assert sink.path
     with duckdb.connect() as con:
-        con.execute("attach '" + str(sink.path).replace("'", "''") + "' as present (read_only)")
-        query = "select comment from duckdb_tables() where database_name = 'present'"
-        if con.execute(query).fetchall() != [(_MARK,)]:
-            raise ValueError(f"{sink.path} holds other tables, and the sink would replace the whole file")
+        if sink.path.exists():
+            con.execute("attach '" + str(sink.path).replace("'", "''") + "' as present (read_only)")
+        query = "select comment, schema_name, table_name from duckdb_tables() where database_name = 'present'"
+        tables = con.execute(query).fetchall()
+        if sink.path.exists() and (len(tables) != 1 or not (tables[0][0] or "").startswith(_OWN_COMMENT)):
+            raise SinkError(f"{sink.path} holds other tables, and the sink would replace the whole file")
+
+        def fact_ids() -> list[str]:
+            names = [f"present.{_quoted(schema)}.{_quoted(name)}" for _, schema, name in tables]
+            return [key for name in names for (key,) in con.execute(f"select fact_id from {name}").fetchall()]
+
+        transfer.claim(str(sink.path), tables[0][0] if tables else None, fact_ids)
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
