@@ -28,6 +28,8 @@ def recording_failure(store: Store, run: Run | None) -> Iterator[None]:
         with suppress(OSError, StoreError):
             if run and store.exists():
                 if run.outcome != "blocked":
+                    # A run may publish, and then fail to back up.
+                    run.version = run.version if run.outcome == "published" else None
                     run.outcome, run.reason = "failed", impersonal_error(error)
                 run.finished_at = datetime.now(UTC)
                 save_run(store, run)

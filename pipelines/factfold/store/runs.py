@@ -36,7 +36,7 @@ class Run(BaseModel):
     started_by: str
     is_interim: bool = False
     outcome: Outcome = "running"
-    # The version that was current when the run ended.
+    # The version that was current when the run ended. A failed run has one only if it published.
     version: int | None = None
     reason: str | None = None
     warnings: list[RecordedWarning] = []
