@@ -1,4 +1,5 @@
--- One row for each of a published table's `candidates` that an erasure removes, or takes an episode's id from.
+-- One row for each of a published table's `candidates` that the erasure of a subject or of an episode removes, or
+-- takes an episode's id from.
 -- variables: secret
 with matches as (
     select
@@ -8,14 +9,13 @@ with matches as (
             $secret, erased.tenant, erased.subject,
             coalesce(candidates.episode, candidates.last_episode_id)
         ), false) as names_episode,
-        (erased.predicate is null and erased.episode_key is null)
-        or is_erased_value($secret, erased, candidates.predicate, candidates.object)
-        or is_erased_thing($secret, candidates.entity, erased.tenant, erased.subject, erased.thing_keys)
-        or list_contains(erased.text_keys, keyed_name(
-            $secret, erased.tenant, erased.subject, coalesce(candidates.text, candidates.fact_id)
-        )) as is_named
+        erased.episode_key is null
+        or coalesce(list_contains(
+            erased.text_keys, keyed_name($secret, erased.tenant, erased.subject, candidates.fact_id)
+        ), false) as is_named
     from candidates
     inner join matching_erasures as erased using (tenant, subject)
+    where erased.predicate is null
 )
 
 select

@@ -1,32 +1,31 @@
--- One row for each of `incoming_claims` that no erasure of a predicate, or of a thing that it named, removes.
+-- One row for each of `incoming_claims` that states nothing erased. The claims that an erasure kept, with their
+-- stand-ins, are put back afterwards.
 -- variables: secret
-with erased_claims as (
+with keyed as (
     select
         claims.tenant,
         claims.subject,
         claims.message_key,
         claims.extractor,
         claims.claim_no,
-        bool_or(
-            is_erased_value($secret, erased, claims.predicate, claims.object)
-            or is_erased_thing($secret, claims.entity, erased.tenant, erased.subject, erased.thing_keys)
-        ) as is_removed,
-        bool_or(is_erased_thing($secret, claims.introduces, erased.tenant, erased.subject, erased.thing_keys))
-            as names_erased_thing
+        stored_messages.occurred_at,
+        name_key_of($secret, claims.tenant, claims.subject, claims.entity) as entity_key,
+        unnest(list_append(
+            match_keys_of($secret, claims.tenant, claims.subject, claims.predicate, claims.entity, claims.object),
+            name_key_of($secret, claims.tenant, claims.subject, claims.introduces)
+        )) as match_key
     from incoming_claims as claims
+    semi join matching_erasures using (tenant, subject)
     inner join stored_messages using (tenant, subject, message_key)
-    inner join matching_erasures as erased
-        on
-            claims.tenant = erased.tenant
-            and claims.subject = erased.subject
-            and stored_messages.occurred_at <= erased.cutoff
-    group by all
+),
+
+erased_claims as (
+    select keyed.*
+    from keyed
+    inner join erased_values as erased using (tenant, subject, match_key)
+    where erased.request_id is null and is_covered(erased, keyed.entity_key, keyed.occurred_at)
 )
 
-select
-    incoming_claims.* replace (
-        case when erased_claims.names_erased_thing is not true then incoming_claims.introduces end as introduces
-    )
+select incoming_claims.*
 from incoming_claims
-left join erased_claims using (tenant, subject, message_key, extractor, claim_no)
-where erased_claims.is_removed is not true
+anti join erased_claims using (tenant, subject, message_key, extractor, claim_no)

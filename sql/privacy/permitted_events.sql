@@ -1,8 +1,15 @@
--- One row for each of `incoming_events` that no erasure keeps out. `erased_paths` are the fields that it must lose,
--- whole or for the values that have `keys`.
+-- One row for each of `incoming_events` that no erasure keeps out, without its erased sentences, and with a stand-in
+-- for an erased object. `erased_paths` are the fields that must lose some values.
 -- variables: secret
-with kept as (
-    select incoming_events.*
+with whole as (
+    select * from matching_erasures
+    where predicate is null
+),
+
+kept as (
+    select
+        incoming_events.*,
+        first_known_at(incoming_events.kind, incoming_events.event_id, incoming_events.occurred_at) as known_at
     from incoming_events
     anti join matching_erasures as misdated
         on
@@ -12,46 +19,95 @@ with kept as (
             and len(list_filter(
                 misdated.later_times, lambda later: abs(epoch(later) - epoch(incoming_events.occurred_at)) <= 86400
             )) > 0
-    anti join matching_erasures as erased
+    anti join whole as erased
         on
             incoming_events.tenant = erased.tenant
             and incoming_events.subject = erased.subject
-            and coalesce(incoming_events.occurred_at <= erased.cutoff, true)
-            and case
-                when erased.episode_key is not null
-                    then list_contains(list_append(erased.event_keys, erased.episode_key), keyed_name(
-                        $secret, erased.tenant, erased.subject,
-                        episode_id_of(incoming_events.episode, incoming_events.event_id, incoming_events.occurred_at)
-                    ))
-                else
-                    erased.predicate is null
-                    or is_erased_value($secret, erased, incoming_events.predicate, incoming_events.object)
-            end
+            and coalesce(
+                first_known_at(incoming_events.kind, incoming_events.event_id, incoming_events.occurred_at)
+                <= erased.cutoff,
+                true
+            )
+            and (
+                erased.episode_key is null
+                or list_contains(list_append(erased.event_keys, erased.episode_key), keyed_name(
+                    $secret, erased.tenant, erased.subject,
+                    episode_id_of(incoming_events.episode, incoming_events.event_id, incoming_events.occurred_at)
+                ))
+            )
 ),
 
 scrubs as (
     select
         tenant,
         subject,
-        flatten(list(list_transform(paths, lambda path: { 'path': path, 'cutoff': cutoff, 'keys': value_keys })))
-            as paths,
-        flatten(list(text_keys)) as text_keys,
-        max(cutoff) as cutoff
+        flatten(list(list_transform(paths, lambda path: {
+            'path': path,
+            'cutoff': cutoff,
+            'keys': if(len(value_keys) = 0, ['*'], value_keys),
+            'stand_in': stand_in,
+            'entity_key': entity_key,
+            'context_path': context_path
+        }))) as paths
     from matching_erasures
     where predicate is not null
     group by tenant, subject
+),
+
+said as (
+    select distinct
+        tenant,
+        subject,
+        predicate,
+        entity,
+        object,
+        first_known_at(kind, event_id, occurred_at) as known_at
+    from incoming_events
+    semi join scrubs using (tenant, subject)
+    where object is not null
+),
+
+erased_objects as (
+    select
+        said.* exclude (entity_key, match_key),
+        min(coalesce(erased.stand_in, '')) as stand_in
+    from (
+        select
+            *,
+            name_key_of($secret, tenant, subject, entity) as entity_key,
+            unnest(match_keys_of($secret, tenant, subject, predicate, entity, object)) as match_key
+        from said
+    ) as said
+    inner join erased_values as erased using (tenant, subject, match_key)
+    where erased.request_id is null and is_covered(erased, said.entity_key, said.known_at)
+    group by all
 )
 
 select
-    kept.* replace (
+    kept.* exclude (known_at) replace (
+        coalesce(erased_objects.stand_in, kept.object) as object,
         case
-            when
-                kept.occurred_at <= scrubs.cutoff
-                and list_contains(scrubs.text_keys, keyed_name($secret, kept.tenant, kept.subject, kept.text))
-                then null
-            else kept.text
+            when scrubs.subject is null or kept.text is null then kept.text
+            else cut_text(kept.tenant, kept.subject, kept.episode, kept.occurred_at, kept.text)
         end as text
     ),
     list_filter(scrubs.paths, lambda erased: kept.occurred_at <= erased.cutoff) as erased_paths
 from kept
-left join scrubs using (tenant, subject)
+left join scrubs on kept.tenant = scrubs.tenant and kept.subject = scrubs.subject
+left join erased_objects
+    on
+        kept.tenant = erased_objects.tenant
+        and kept.subject = erased_objects.subject
+        and kept.predicate = erased_objects.predicate
+        and kept.entity is not distinct from erased_objects.entity
+        and kept.object = erased_objects.object
+        and kept.known_at = erased_objects.known_at
+where
+    case
+        when erased_objects.stand_in is not null then erased_objects.stand_in != ''
+        when scrubs.subject is null or kept.object is null then true
+        -- An object that is someone's own words goes whole if any of them must.
+        when kept.kind = 'memory' or kept.predicate in ('note', 'agent_conclusion')
+            then cut_text(kept.tenant, kept.subject, kept.episode, kept.known_at, kept.object) = kept.object
+        else true
+    end

@@ -12,23 +12,27 @@ with proposals as (
     semi join matching_erasures using (tenant, subject)
 ),
 
+keyed as (
+    select
+        *,
+        name_key_of($secret, tenant, subject, claim ->> 'entity') as entity_key,
+        unnest(list_append(
+            match_keys_of($secret, tenant, subject, claim ->> 'predicate', claim ->> 'entity', claim ->> 'object'),
+            name_key_of($secret, tenant, subject, claim ->> 'introduces')
+        )) as match_key
+    from proposals
+),
+
 erased_replies as (
     select distinct
-        proposals.tenant,
-        proposals.subject,
-        proposals.message_key,
-        proposals.prompt_key
-    from proposals
+        tenant,
+        subject,
+        message_key,
+        keyed.prompt_key
+    from keyed
     inner join stored_messages using (tenant, subject, message_key)
-    inner join matching_erasures as erased
-        on
-            proposals.tenant = erased.tenant
-            and proposals.subject = erased.subject
-            and stored_messages.occurred_at <= erased.cutoff
-    where
-        is_erased_value($secret, erased, proposals.claim ->> 'predicate', proposals.claim ->> 'object')
-        or is_erased_thing($secret, proposals.claim ->> 'entity', erased.tenant, erased.subject, erased.thing_keys)
-        or is_erased_thing($secret, proposals.claim ->> 'introduces', erased.tenant, erased.subject, erased.thing_keys)
+    inner join erased_values as erased using (tenant, subject, match_key)
+    where erased.request_id is null and is_covered(erased, keyed.entity_key, stored_messages.occurred_at)
 )
 
 select replies.* replace (case when erased_replies.message_key is null then replies.reply end as reply)

@@ -1,5 +1,6 @@
 """What a person should review in a version: doubtful facts, protected inferences, and how groups differ."""
 
+import logging
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
@@ -10,6 +11,8 @@ from factfold.engine.graph import session
 from factfold.errors import ConfigError
 from factfold.privacy.requests import requests_to_forget
 from factfold.store.listing import published_rows
+
+log = logging.getLogger("factfold")
 
 
 def audit(
@@ -27,7 +30,7 @@ def audit(
     report = {"version": manifest.version, "as_of": manifest.as_of, "tenant": tenant}
     with session() as graph:
         graph.give(checked_facts=facts)
-        requests = requests_to_forget(location, tenant, manifest.as_of)
+        requests = _request_findings(location, tenant)
         report["findings"] = graph.rows("findings", protected=list(protected)) + requests
         report |= {"group_by": group_by, "groups": [], "hidden_groups": 0}
         if group_by is not None:
@@ -37,6 +40,31 @@ def audit(
             report["groups"] = graph.rows("group_rates")
             report["hidden_groups"] = graph.scalar("select count(*) from group_sizes where not is_shown")
     return report
+
+
+def _request_findings(location: str, tenant: str) -> list[dict[str, Any]]:
+    """The requests to forget whose words are not erased yet. A copy of the versions alone has none."""
+    try:
+        requests = [] if "://" in location else requests_to_forget(location, tenant)
+    except ConfigError as error:
+        log.warning("Requests to forget are not listed. %s", error)
+        requests = []
+    return [
+        {
+            "finding": "asked to forget",
+            "fact_id": None,
+            "subject": request["subject"],
+            "entity": None,
+            "predicate": request["predicate"],
+            "object": request["object"],
+            "basis": "stated",
+            "status": "withheld",
+            **dict.fromkeys(("confidence", "evidence_count", "total_count")),
+            "last_supported_at": request["asked_at"],
+        }
+        for request in requests
+        if request["status"] in ("waiting", "honoured")
+    ]
 
 
 def _require_facts(facts: pa.Table, predicate: str) -> None:

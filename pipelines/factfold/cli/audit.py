@@ -22,7 +22,7 @@ _FINDINGS = {
     "contested": "Contested: the last three votes went to other values",
     "stale": "Stale: confidence has decayed below `review_below`",
     "protected": "Inferred on a protected predicate",
-    "asked to forget": "Asked to forget: withheld, until `factfold forget` erases it",
+    "asked to forget": "Asked to forget: no longer served, and erased after 30 days. See `factfold requests`",
 }
 _FACT_COLUMNS = [
     *("subject", "entity", "predicate", "object", "basis", "status"),

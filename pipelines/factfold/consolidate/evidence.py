@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from factfold.config.predicate import Defaults, Predicate, Rule, resolve_rule
-from factfold.consolidate.counting import evidence_in, shard_holding
+from factfold.consolidate.counting import evidence_in
 from factfold.engine.connections import connect, plain_errors
 from factfold.engine.graph import Graph, Row
 from factfold.errors import StoreError
@@ -25,17 +25,12 @@ def reading(location: Path | str) -> Iterator[tuple[Warehouse, Decisions]]:
     with store.locked(), warehouse.keeping_connections(read_only=True):
         decisions = Decisions.load(store)
         check_owner(store, decisions)
+        if store.noted().get("replaced_key"):
+            raise StoreError("A change of key was interrupted. Repeat `factfold rekey --yes`.")
         migrate(warehouse, decisions)
         if not all(erasure.is_done for erasure in decisions.erasures):
             raise StoreError("An erasure was interrupted. Repeat it, or finish it with `factfold run`.")
         yield warehouse, decisions
-
-
-def held_events(warehouse: Warehouse, decisions: Decisions, tenant: str, subject: str) -> list[Row]:
-    """Every stored event of one subject, in the clear."""
-    number = shard_holding(warehouse, tenant, subject)
-    with evidence_in(warehouse, decisions, number, "events", tenant=tenant, subject=subject) as shard:
-        return shard.rows("held_events")
 
 
 def with_files(warehouse: Warehouse, *lists: list[Row]) -> None:

@@ -13,15 +13,26 @@ from factfold.orchestration.catalogue import catch_up
 from factfold.orchestration.names import Names
 from factfold.orchestration.previews import remove_previews
 from factfold.orchestration.resources import factfold_of, step_options
-from factfold.privacy.forgetting import Request, forget_in
+from factfold.pipeline.forget import Request, forget_in
+from factfold.privacy.subjects import subjects_in
 
 
 class Erasure(dg.Config):
     subjects_file: str = Field(
-        description="A file with one subject on each line, relative to factfold.yaml. Name it after no one."
+        description="A file with one subject on each line, or a CSV file with a `subject` column. It is relative to "
+        "factfold.yaml. Name it after no one."
     )
     tenant: str = DEFAULT_TENANT
+    fact_id: str | None = Field(
+        default=None,
+        description="Only the fact with this id. Dagster keeps it, and it is a hash of the value.",
+    )
     predicate: str | None = Field(default=None, description="Only this predicate.")
+    entity: str | None = Field(
+        default=None,
+        description="Only for this entity or context. Dagster keeps it, so give a name in `entity_file`.",
+    )
+    entity_file: str | None = Field(default=None, description="Only for the entity that this file holds.")
     value_file: str | None = Field(
         default=None, description="Only the predicate's value that this file holds."
     )
@@ -35,15 +46,21 @@ def forget_job(names: Names, days: dg.DailyPartitionsDefinition) -> dg.JobDefini
     @dg.op(name=names.of("erase"), **step_options(names))
     def erase(context: dg.OpExecutionContext, config: Erasure) -> Iterator[dg.Output[None]]:
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context, create=config.opt_out, is_preview=not config.confirm) as pipeline:
+        with factfold.pipeline(
+            context, create=config.opt_out, is_preview=not config.confirm, is_last=True
+        ) as pipeline:
             folder = factfold.location.config_file.parent
-            lines = _text(folder, config.subjects_file, "subjects_file").splitlines()
-            subjects = [line for line in lines if line.strip()]
-            value = (
-                None if config.value_file is None else _text(folder, config.value_file, "value_file").strip()
-            )
+            listed = _content(folder, config.subjects_file, "subjects_file")
             request = Request(
-                subjects, config.tenant, config.predicate, is_opt_out=config.opt_out, value=value
+                subjects_in(listed, pipeline.config, config.tenant, "`subjects_file`"),
+                config.tenant,
+                config.predicate,
+                is_opt_out=config.opt_out,
+                value=_text(folder, config.value_file, "value_file"),
+                entity=config.entity
+                if config.entity_file is None
+                else _text(folder, config.entity_file, "entity_file"),
+                fact_id=config.fact_id,
             )
             receipt = forget_in(pipeline, request, confirmed=config.confirm)
             left = []
@@ -57,7 +74,8 @@ def forget_job(names: Names, days: dg.DailyPartitionsDefinition) -> dg.JobDefini
             "cutoff": receipt.cutoff and receipt.cutoff.isoformat(),
             "out_of_reach": [*receipt.out_of_reach, "the subjects file", *left],
         }
-        yield dg.Output(None, metadata=asdict(receipt) | readable)
+        counts = {name: value for name, value in asdict(receipt).items() if not name.startswith("listed_")}
+        yield dg.Output(None, metadata=counts | readable)
         if not receipt.erased:
             # A green run would read as an erasure.
             raise dg.Failure(
@@ -76,10 +94,15 @@ def forget_job(names: Names, days: dg.DailyPartitionsDefinition) -> dg.JobDefini
     return forget
 
 
-def _text(folder: Path, file: str, setting: str) -> str:
+def _content(folder: Path, file: str, setting: str) -> bytes:
     try:
-        return (folder / Path(file).expanduser()).read_text(encoding="utf-8-sig")
+        return (folder / Path(file).expanduser()).read_bytes()
     except OSError as error:
         raise ConfigError(f"Cannot read `{setting}`: {error.strerror}.") from None
+
+
+def _text(folder: Path, file: str | None, setting: str) -> str | None:
+    try:
+        return None if file is None else _content(folder, file, setting).decode("utf-8-sig").strip()
     except UnicodeDecodeError:
         raise ConfigError(f"`{setting}` is not UTF-8 text.") from None

@@ -1,4 +1,4 @@
-"""Pins a fact, removes one, or takes a correction back."""
+"""Records that a fact is pinned or removed, or that a correction is taken back."""
 
 import logging
 from datetime import UTC, datetime
@@ -9,19 +9,23 @@ import pyarrow.compute as pc
 
 from factfold.common.names import COHORT_SUBJECT
 from factfold.common.values import compared, trimmed
+from factfold.config.settings import Config
 from factfold.errors import ConfigError, FactfoldError
-from factfold.pipeline import Pipeline
-from factfold.publish.rollback import rollback
-from factfold.store.decisions import AuditEntry, Correction
+from factfold.privacy.subjects import as_id
+from factfold.store.decisions import AuditEntry, Correction, Decisions
 from factfold.store.listing import published_rows
+from factfold.store.people import persons
+from factfold.store.warehouse import Warehouse
 
 log = logging.getLogger("factfold")
 
 Action = Literal["pin", "remove", "undo"]
 
 
-def correct(
-    pipeline: Pipeline,
+def record_correction(
+    config: Config,
+    warehouse: Warehouse,
+    decisions: Decisions,
     action: Action,
     tenant: str,
     subject: str,
@@ -29,13 +33,18 @@ def correct(
     value: str | None,
     entity: str | None,
     reason: str | None,
-) -> dict[str, Any]:
-    """Record the decision, and publish it at the last version's time. Returns that run's summary."""
-    tenant, subject, predicate = map(trimmed, (tenant, subject, predicate))
+    replaces: str | None,
+) -> None:
+    """Save the decision. A pin that `replaces` another value also removes that one."""
+    tenant, subject, predicate = as_id(tenant), as_id(subject), trimmed(predicate)
+    subject = persons(warehouse, tenant, [subject])[subject]
+    replaces = trimmed(replaces) or None
+    if replaces and action != "pin":
+        raise ConfigError("Only a value that is pinned can replace another.")
     value, entity = trimmed(value) or None, trimmed(entity) or None
     if subject in ("", COHORT_SUBJECT) or not predicate or (action == "pin" and value is None):
         raise ConfigError("Name a subject, a predicate and the value to pin, or pass --remove or --undo.")
-    store, decisions, now = pipeline.store, pipeline.decisions, datetime.now(UTC)
+    store, now = warehouse.store, datetime.now(UTC)
     key = decisions.subject_keys(tenant, [subject])[subject]
     if any(erasure.subject_key == key and erasure.is_opt_out for erasure in decisions.erasures):
         raise FactfoldError(
@@ -58,10 +67,10 @@ def correct(
     earlier = [correction for correction in decisions.corrections if is_named(correction, value)]
     if action == "undo" and not earlier:
         raise FactfoldError("There is no such correction to undo.")
-    if action != "undo" and not (earlier or facts.num_rows or predicate in pipeline.config.rules):
-        nearest = get_close_matches(predicate, pipeline.config.rules, n=1, cutoff=0)
+    if action != "undo" and not (earlier or facts.num_rows or predicate in config.rules):
+        nearest = get_close_matches(predicate, config.rules, n=1, cutoff=0)
         raise ConfigError(f"No rule or fact has the predicate `{predicate}`. The nearest is `{nearest[0]}`.")
-    rule = pipeline.config.rules.get(predicate, pipeline.config.undeclared_rule)
+    rule = config.rules.get(predicate, config.undeclared_rule)
     own = facts.filter(pc.field("subject") == subject)["entity"].to_pylist()
     if action != "undo" and rule.per and entity is None and None not in own:
         raise ConfigError(
@@ -86,17 +95,20 @@ def correct(
             decisions.corrections = [
                 other for other in decisions.corrections if not (other.is_pin and is_named(other, None))
             ]
+        elif replaces and not is_named(correction, replaces):
+            removal = correction.model_copy(update={"object": replaces, "is_pin": False})
+            decisions.corrections = [
+                other for other in decisions.corrections if not is_named(other, replaces)
+            ]
+            decisions.corrections.append(removal.sealed(store.sealer()))
         decisions.corrections.append(correction.sealed(store.sealer()))
     decisions.audit.append(
         AuditEntry(at=now, action=f"correct: {action}", subject_key=key, predicate=predicate)
     )
     decisions.save(store)
-    if manifest.restored_from is None and not pipeline.is_held:
-        return pipeline.finish(manifest.as_of)
-    # Publishing from the evidence would undo the rollback, or break the hold, for everyone.
-    kept = store.table.versions()
-    # The version that was restored still has what a correction has overruled since.
-    while manifest.restored_from in kept:
-        manifest = store.table.manifest(manifest.restored_from)
-    pipeline.published = rollback(pipeline.warehouse, decisions, manifest.version)
-    return pipeline.summary()
+
+
+def correct(*arguments: Any, **named: Any) -> dict[str, Any]:
+    from factfold.pipeline import forget
+
+    return forget.correct(*arguments, **named)

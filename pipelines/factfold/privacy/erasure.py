@@ -1,6 +1,6 @@
 """Carries out the erasures that have been decided. It needs only their keyed hashes, and is safe to repeat."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
@@ -8,10 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from factfold.common.schema import TIMESTAMP
+from factfold.engine.graph import Row
 from factfold.publish.rewriting import each_part, rewrite_versions
 from factfold.store.decisions import Decisions
+from factfold.store.erased import ErasedParts
+from factfold.store.erasures import Erasure
 from factfold.store.intake import Intake
 from factfold.store.manifest import Manifest, Part
+from factfold.store.people import linked_ids
 from factfold.store.redaction import redact_ledger
 from factfold.store.rewriting import rewrite_warehouse
 from factfold.store.sealing import Sealer
@@ -20,8 +25,13 @@ from factfold.store.unsealing import unsealed
 from factfold.store.warehouse import Warehouse
 
 _PERSON = ["tenant", "subject"]
-_NAMING_COLUMNS = [*_PERSON, "entity", "predicate", "object", "fact_id", "last_episode_id", "episode", "text"]
-_CANDIDATES = pa.schema({"row_no": pa.int64(), **dict.fromkeys(_NAMING_COLUMNS, pa.string())})
+_FACT = ["subject", "fact_id", "entity", "predicate", "object"]
+_NAMING_COLUMNS = ["tenant", *_FACT, "last_episode_id", "episode", "text"]
+_CANDIDATES = pa.schema(
+    {"row_no": pa.int64(), **dict.fromkeys(_NAMING_COLUMNS, pa.string()), "time": TIMESTAMP}
+)
+# A row that stays loses its episode's id or, if it has a `text` here, some sentences.
+_EDITS = pa.schema({"row_no": pa.int64(), "is_removed": pa.bool_(), "text": pa.string()})
 _PEOPLE_AT_ONCE = 1_000_000
 
 
@@ -31,7 +41,7 @@ def finish_erasures(warehouse: Warehouse, intake: Intake) -> None:
     if not pending:
         return
     # Only these: someone forgotten earlier may have come back with new events.
-    _erase_from_versions(warehouse, Decisions(secret=decisions.secret, erasures=pending))
+    erase_from_versions(warehouse, decisions, pending)
     erase_from_warehouse(warehouse, intake)
     for erasure in pending:
         erasure.is_done = True
@@ -62,29 +72,48 @@ def published_people(warehouse: Warehouse) -> pa.Table:
     return people.group_by(_PERSON).aggregate([])
 
 
-def _erase_from_versions(warehouse: Warehouse, pending: Decisions) -> None:
+def published_facts(warehouse: Warehouse, tenant: str, subjects: Sequence[str]) -> list[Row]:
+    """Each fact that any version has of these subjects, once, and whether it `is_current` in the newest."""
     table = warehouse.store.table
+    manifests = table.manifests(skip_damaged=True)
+    newest = manifests[-1].tables["facts"].files if manifests else ()
+    read = partial(_rows_of, table, warehouse.store.sealer(), pa.array(subjects, pa.string()))
+    facts: dict[str, Row] = {}
+    for part, rows in each_part(table, read, manifests):
+        own = rows and rows.filter((pc.field("tenant") == tenant) & pc.field("fact_id").is_valid())
+        for row in own.group_by(_FACT).aggregate([]).to_pylist() if own else ():
+            if part in newest or row["fact_id"] not in facts:
+                facts[row["fact_id"]] = row | {"is_current": part in newest}
+    return list(facts.values())
+
+
+def erase_from_versions(warehouse: Warehouse, decisions: Decisions, erasures: list[Erasure]) -> None:
+    table, links = warehouse.store.table, linked_ids(warehouse)
+    people = pa.concat_tables([published_people(warehouse), links.select(_PERSON)])
     with warehouse.connect() as graph:
-        graph.give(published_people=published_people(warehouse))
-        pending.apply_to(graph, "published_people")
-        erasures = graph.arrow("matching_erasures")
-        subjects = erasures["subject"].combine_chunks()
-        found = dict(
-            each_part(
-                table,
-                partial(_rows_of, table, warehouse.store.sealer(), subjects),
-                table.manifests(skip_damaged=True),
-            )
-        )
+        graph.give(published_people=people, linked_ids=links)
+        Decisions(secret=decisions.secret, erasures=erasures).apply_to(graph, "published_people")
+        whole_ids = graph.arrow("select subject from matching_erasures where predicate is null")["subject"]
+        # A version may have a person's facts under an id that has since become their alias.
+        partial_ids = graph.arrow("partly_erased_ids")["subject"]
+        subjects = pa.chunked_array([*whole_ids.chunks, *partial_ids.chunks], pa.string()).unique()
+        read = partial(_rows_of, table, warehouse.store.sealer(), subjects)
+        found = dict(each_part(table, read, table.manifests(skip_damaged=True)))
         # One query judges the rows of every part, so they are numbered on from part to part.
         first_rows = dict(zip(found, accumulate((part.rows for part in found), initial=0), strict=False))
-        candidates = [_CANDIDATES.empty_table()] + [
-            rows.set_column(0, "row_no", pc.add(rows["row_no"], first_rows[part]))
-            for part, rows in found.items()
-            if rows
-        ]
-        graph.give(matching_erasures=erasures, candidates=pa.concat_tables(candidates))
-        erased = graph.arrow("erased_rows", secret=pending.secret).sort_by("row_no")
+        candidates = pa.concat_tables(
+            [_CANDIDATES.empty_table()]
+            + [
+                rows.set_column(0, "row_no", pc.add(rows["row_no"], first_rows[part]))
+                for part, rows in found.items()
+                if rows
+            ]
+        )
+        graph.give(candidates=candidates)
+        whole = graph.arrow("select *, null::varchar as text from erased_rows").cast(_EDITS)
+    in_part = candidates.filter(pc.is_in(candidates["subject"], partial_ids))
+    edits = pa.Table.from_pylist([*_partial_edits(ErasedParts(decisions, erasures, links), in_part)], _EDITS)
+    erased = pa.concat_tables([whole, edits]).sort_by("row_no")
     row_nos = erased["row_no"].to_numpy()
 
     def without_erased(_: Manifest, __: str, part: Part) -> Iterator[pa.Table] | None:
@@ -119,9 +148,34 @@ def _rows_of(
     return unsealed(manifest, pa.concat_tables(found, promote_options="default"), sealer)
 
 
-def _edited(rows: pa.Table, first_row_no: int, erased: pa.Table) -> pa.Table:
+def _partial_edits(parts: ErasedParts, candidates: pa.Table) -> Iterator[Row]:
+    for row in candidates.to_pylist():
+        if not (erased := parts.of(row["tenant"], row["subject"])):
+            continue
+        if row["fact_id"] is None:
+            if row["text"] and (text := erased.text(row["text"], row["episode"], row["time"])) != row["text"]:
+                yield {"row_no": row["row_no"], "is_removed": text is None, "text": text}
+        elif erased.value(row["predicate"], row["entity"], row["object"], None) != row["object"]:
+            yield {"row_no": row["row_no"], "is_removed": True}
+
+
+def _edited(rows: pa.Table, first_row_no: int, edits: pa.Table) -> pa.Table:
     row_nos = pa.arange(first_row_no, first_row_no + rows.num_rows)
-    if "last_episode_id" in rows.column_names:
-        episodes = pc.if_else(pc.is_in(row_nos, erased["row_no"]), None, rows["last_episode_id"])
-        rows = rows.set_column(rows.schema.get_field_index("last_episode_id"), "last_episode_id", episodes)
-    return rows.filter(pc.invert(pc.is_in(row_nos, erased.filter(erased["is_removed"])["row_no"])))
+    places = pc.index_in(row_nos, edits["row_no"])
+    texts = edits["text"].take(places)
+    # A vector and a fact's id both follow from the words. The next run makes them anew.
+    columns = {
+        "last_episode_id": None,
+        "text": texts,
+        "embedding": None,
+        "is_quotable": False,
+        "fact_ids": None,
+    }
+    for name in columns.keys() & rows.column_names:
+        new = (
+            pc.if_else(places.is_valid(), columns[name], rows[name])
+            if name != "text"
+            else pc.coalesce(texts, rows[name])
+        )
+        rows = rows.set_column(rows.schema.get_field_index(name), name, new)
+    return rows.filter(pc.invert(pc.is_in(row_nos, edits.filter(edits["is_removed"])["row_no"])))

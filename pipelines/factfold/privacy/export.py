@@ -6,14 +6,15 @@ from typing import Any
 
 from factfold.common.names import COHORT_SUBJECT
 from factfold.common.schema import HISTORY
-from factfold.common.values import trimmed
 from factfold.consolidate.counting import evidence_in, shard_holding
 from factfold.consolidate.evidence import reading, with_files
 from factfold.engine.graph import Row
 from factfold.errors import ConfigError, NoSuchSubjectError
+from factfold.privacy.subjects import as_id
 from factfold.store.decisions import AuditEntry
 from factfold.store.listing import published_rows
 from factfold.store.manifest import Manifest
+from factfold.store.people import other_ids, persons
 from factfold.store.tables import TABLES
 
 _EVIDENCE = {
@@ -23,7 +24,7 @@ _EVIDENCE = {
         from observations order by time, predicate, object""",
     "statements": """
         select entity, predicate, object, op, confidence, quote, until, episode, occurred_at as time, read_id, line
-        from utterances order by time, event_id, place, claim_no, predicate, object""",
+        from made_statements order by time, event_id, place, claim_no, predicate, object""",
 }
 # Events are shown above, and the published tables show what is derived from them.
 _OF_MESSAGES = [name for name, table in TABLES.items() if table.owner == "message"]
@@ -31,12 +32,14 @@ _IN_LEDGER = [name for name, table in TABLES.items() if table.owner == "subject"
 
 
 def export(location: str, tenant: str, subject: str, *, is_audited: bool = False) -> dict[str, Any]:
-    tenant, subject = trimmed(tenant), trimmed(subject)
+    tenant, subject = as_id(tenant), as_id(subject)
     if subject == COHORT_SUBJECT:
         raise ConfigError(
             f"`{COHORT_SUBJECT}` stands for cohort defaults, and is no person. See `factfold facts`."
         )
     with reading(location) as (warehouse, decisions):
+        subject = persons(warehouse, tenant, [subject])[subject]
+        aliases = other_ids(warehouse, tenant, subject)
         number = shard_holding(warehouse, tenant, subject)
         with evidence_in(warehouse, decisions, number, "events", tenant=tenant, subject=subject) as shard:
             evidence = {name: shard.rows(query) for name, query in _EVIDENCE.items()}
@@ -54,7 +57,8 @@ def export(location: str, tenant: str, subject: str, *, is_audited: bool = False
             manifest, history = published_rows(location, None, "history", tenant=tenant, subject=subject)
         corrections = [
             correction.opened(warehouse.store.sealer()).model_dump(exclude={"tenant", "subject", "is_sealed"})
-            for correction in decisions.corrections
+            for standing in (decisions.corrections, *(request.corrections for request in decisions.requests))
+            for correction in standing
             if (correction.tenant, correction.subject) == (tenant, subject)
         ]
         facts = versions[-1][1].to_pylist() if versions else []
@@ -71,6 +75,7 @@ def export(location: str, tenant: str, subject: str, *, is_audited: bool = False
     return {
         "tenant": tenant,
         "subject": subject,
+        "other_ids": aliases,
         "version": manifest and manifest.version,
         "as_of": manifest and manifest.as_of,
         "sentences": [_sentence(manifest, row) for row in (*facts, *ended)] if manifest else [],

@@ -1,84 +1,89 @@
-"""Takes erased and expired records out of the inbox."""
+"""Takes what is erased or expired out of the inbox, and keeps its lines masked and sealed."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import date, datetime
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from factfold.common.names import DEFAULT_TENANT
 from factfold.common.times import parse_instant
 from factfold.common.values import trimmed
-from factfold.config.settings import Config
-from factfold.consolidate.evidence import held_events
-from factfold.engine.graph import Row
+from factfold.config.settings import Config, fingerprint
 from factfold.errors import ConfigError
 from factfold.inbox.episode_log import locked
 from factfold.inbox.files import files_in
-from factfold.store.decisions import Decisions, Erasure
+from factfold.privacy.records import without_erased
+from factfold.privacy.subjects import as_id
+from factfold.store.decisions import Decisions
+from factfold.store.erased import ErasedParts, Keys
+from factfold.store.erasures import Erasure
+from factfold.store.inbox_lines import Record, masked, opened, sealed
+from factfold.store.manifest import FORMAT_VERSION
 from factfold.store.objects import Folder
+from factfold.store.people import linked_ids
+from factfold.store.scratch import ScratchStore
 from factfold.store.status import read_status, write_status
-from factfold.store.warehouse import Warehouse
-from factfold.text.masking import mask
+from factfold.store.store import Store
+from factfold.store.warehouse import Warehouse, working_key
 
-Person = tuple[str, str]
-
-
-@dataclass(frozen=True)
-class _Line:
-    text: bytes
-    # Empty where the line is blank, or a killed writer left it unfinished.
-    record: dict[str, Any]
-
-    @property
-    def person(self) -> Person:
-        return trimmed(self.record.get("tenant")) or DEFAULT_TENANT, trimmed(self.record.get("subject"))
-
-    def is_within(self, erasure: Erasure) -> bool:
-        try:
-            time = parse_instant(str(self.record.get("time")))
-            return erasure.cutoff is None or time <= erasure.cutoff or time in erasure.later_times
-        except ConfigError:
-            return True
+# Given the name of a line's folder and its record: the record as it must be, or None if it must go.
+_Edit = Callable[[str, Record], Record | None]
 
 
-def erase_from_inbox(
-    config: Config, warehouse: Warehouse, decisions: Decisions, read_inbox: Callable[[], object]
-) -> None:
-    """Apply the erasures that the inbox has not met. The warehouse has, so it says what may stay.
+def people_in_inbox(config: Config) -> set[tuple[str, str]]:
+    files = files_in(config.inbox.path) if config.inbox else []
+    return {_person(record) for file in files for _, record in _lines(file) if record}
 
-    A record that an erasure touched goes whole: the warehouse keeps the rest of its evidence.
-    """
-    if config.inbox is None or not decisions.erasures:
+
+def clear_inbox(config: Config, warehouse: Warehouse, decisions: Decisions) -> None:
+    """Apply the erasures that the inbox has not met. A line loses what the warehouse lost, and keeps the rest."""
+    store = warehouse.store
+    if config.inbox is None or not decisions.erasures or isinstance(store, ScratchStore):
         return
     inbox = config.inbox.path
-    met = read_status(warehouse.store, "inbox").get(str(inbox), 0)
+    met = read_status(store, "inbox").get(str(inbox), 0)
     if met == len(decisions.erasures):
         return
-    if inbox.is_dir():
-        with locked(inbox):
-            erasures = _by_person(inbox, decisions, decisions.erasures[met:] or decisions.erasures)
-            in_part = [person for person, own in erasures.items() if any(map(_is_partial, own))]
-            if in_part:
-                read_inbox()
-            held = {person: _by_id(held_events(warehouse, decisions, *person)) for person in in_part}
+    erasures, sealer = decisions.erasures[met:] or decisions.erasures, store.sealer()
+    parts, by_subject = ErasedParts(decisions, erasures, linked_ids(warehouse)), defaultdict(list)
+    for erasure in erasures:
+        by_subject[erasure.subject_key].append(erasure)
+    read_paths = {path for rule in config.rules.values() for path in rule.paths}
 
-            def is_erased(kind: str, line: _Line) -> bool:
-                return any(
-                    line.is_within(erasure)
-                    and not (
-                        _is_partial(erasure) and _is_whole(config, kind, line, erasure, held[line.person])
-                    )
-                    for erasure in erasures.get(line.person, ())
-                )
+    def edit(kind: str, record: Record) -> Record | None:
+        logged = _person(record)
+        person = parts.person(*logged)
+        keys = {key for name in {logged, person} for key in decisions.all_subject_keys(*name)}
+        own = [erasure for key in keys for erasure in by_subject.get(key, ())]
+        time = _time(record)
+        if own and _is_erased_whole(record, time, Keys(decisions.secret, *person), own):
+            return None
+        if not (erased := parts.of(*person)):
+            return record
+        kept = without_erased(kind, opened(record, sealer), time, erased, read_paths)
+        return kept and sealed(kept, sealer)
 
-            for file in files_in(inbox):
-                _rewrite(file, is_erased)
-    write_status(warehouse.store, "inbox", {str(inbox): len(decisions.erasures)})
+    _rewrite(inbox, edit)
+    write_status(store, "inbox", {str(inbox): len(decisions.erasures)})
+
+
+def erase_from_inbox(config: Config, warehouse: Warehouse, decisions: Decisions, _: object) -> None:
+    clear_inbox(config, warehouse, decisions)
+
+
+def protect_inbox(config: Config, store: Store) -> None:
+    """Mask and seal the lines that were written before today's masks, or before the store had its present key."""
+    if config.inbox is None or isinstance(store, ScratchStore):
+        return
+    form = fingerprint([str(config.inbox.path), FORMAT_VERSION, store.key_id, config.mask.model_dump()])
+    if read_status(store, "inbox_form").get("form") != form:
+        sealer = working_key(store)
+        _rewrite(
+            config.inbox.path, lambda _, record: sealed(masked(opened(record, sealer), config.mask), sealer)
+        )
+        write_status(store, "inbox_form", {"form": form})
 
 
 def expire_inbox(inbox: Path, before: datetime) -> None:
@@ -88,67 +93,56 @@ def expire_inbox(inbox: Path, before: datetime) -> None:
             file.unlink()
 
 
-def _is_partial(erasure: Erasure) -> bool:
-    return erasure.predicate is not None or erasure.episode_key is not None
+def _person(record: Record) -> tuple[str, str]:
+    return as_id(record.get("tenant")) or DEFAULT_TENANT, as_id(record.get("subject"))
 
 
-def _by_person(inbox: Path, decisions: Decisions, erasures: list[Erasure]) -> dict[Person, list[Erasure]]:
-    subjects, by_key = defaultdict(set), defaultdict(list)
-    for file in files_in(inbox):
-        for tenant, subject in {line.person for line in _lines(file)}:
-            subjects[tenant].add(subject)
-    for erasure in erasures:
-        by_key[erasure.subject_key].append(erasure)
-    return {
-        (tenant, subject): by_key[key]
-        for tenant, names in subjects.items()
-        for subject, key in decisions.subject_keys(tenant, list(names)).items()
-        if key in by_key
-    }
+def _time(record: Record) -> datetime:
+    """A record whose time cannot be read is taken to be older than any erasure."""
+    try:
+        return parse_instant(str(record.get("time")))
+    except ConfigError:
+        return datetime.fromtimestamp(0, UTC)
 
 
-def _by_id(events: list[Row]) -> dict[tuple[str, str], Row]:
-    return {(event["source"], event["id"]): event for event in events}
+def _is_erased_whole(record: Record, time: datetime, keys: Keys, erasures: Sequence[Erasure]) -> bool:
+    episode = keys.of(trimmed(record.get("episode")) or trimmed(record.get("id")))
+    return any(
+        time in erasure.later_times
+        or (erasure.is_of_whole_subject and time <= (erasure.cutoff or time))
+        or episode in (erasure.episode_key, *erasure.event_keys)
+        for erasure in erasures
+    )
 
 
-def _is_whole(
-    config: Config, kind: str, line: _Line, erasure: Erasure, held: dict[tuple[str, str], Row]
-) -> bool:
-    """Whether the warehouse still holds all that the line says."""
-    event = held.get((f"inbox.{kind}", trimmed(line.record.get("id"))))
-    if event is None:
-        return False
-    if kind == "messages":
-        content = line.record.get("content")
-        return isinstance(content, str) and event["text"] == mask(content.strip(), config.mask)
-    return kind == "statements" or not {*map(_first_name, erasure.paths)} & {*map(_first_name, line.record)}
-
-
-def _first_name(path: str) -> str:
-    return re.split(r"[.\[]", path)[0]
-
-
-def _lines(file: Path) -> Iterator[_Line]:
+def _lines(file: Path) -> Iterator[tuple[bytes, Record]]:
+    """Each line with its record, which is empty where the line is blank or a killed writer left it unfinished."""
     with file.open("rb") as content:
         for text in content:
             try:
                 record = orjson.loads(text)
             except orjson.JSONDecodeError:
                 record = None
-            yield _Line(text, record if isinstance(record, dict) else {})
+            yield text, record if isinstance(record, dict) else {}
 
 
-def _rewrite(file: Path, is_erased: Callable[[str, _Line], bool]) -> None:
-    """An erased line stays as a blank one, so that the others keep their numbers.
+def _rewrite(inbox: Path, edit: _Edit) -> None:
+    """A line that goes stays as a blank one, so that the others keep their numbers.
 
     An unfinished line goes too: it was never acknowledged, and no one can tell whose it is.
     """
-    content = b"".join(
-        line.text if line.record and not is_erased(file.parent.name, line) else b"\n" for line in _lines(file)
-    )
-    for draft in file.parent.glob(".*.tmp"):
-        draft.unlink()
-    if not content.strip():
-        file.unlink()
-    elif len(content) != file.stat().st_size:
-        Folder(file.parent).put(file.name, content, replace=True)
+    if not inbox.is_dir():
+        return
+    with locked(inbox):
+        for file in files_in(inbox):
+            lines = []
+            for text, record in _lines(file):
+                new = edit(file.parent.name, record) if record else None
+                lines.append(b"\n" if new is None else text if new == record else orjson.dumps(new) + b"\n")
+            content = b"".join(lines)
+            for draft in file.parent.glob(".*.tmp"):
+                draft.unlink()
+            if not content.strip():
+                file.unlink()
+            elif content != file.read_bytes():
+                Folder(file.parent).put(file.name, content, replace=True)

@@ -14,6 +14,7 @@ from factfold.store.decisions import Decisions
 from factfold.store.encryption import Sealing
 from factfold.store.manifest import Manifest, Part
 from factfold.store.sealing import KEY_VARIABLE, Sealer
+from factfold.store.store import Store
 from factfold.store.warehouse import Warehouse
 
 
@@ -43,10 +44,8 @@ def sealing_for(config: Config, warehouse: Warehouse) -> Sealing:
 
 def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[str]) -> None:
     store = warehouse.store
-    corrections = [correction.sealed(store.sealer()) for correction in decisions.corrections]
-    if corrections != decisions.corrections:
-        decisions.corrections = corrections
-        decisions.save(store)
+    if sealer := store.sealer():
+        _seal_decisions(store, decisions, sealer)
     if not sensitive:
         return
 
@@ -74,6 +73,18 @@ def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[st
         rewrite_versions(store, partial(edit_table, Concealment.of(warehouse, decisions)), edit_manifest)
     # A kill may have come between the last manifest and the deletion of the files in the clear.
     store.table.sweep()
+
+
+def _seal_decisions(store: Store, decisions: Decisions, sealer: Sealer) -> None:
+    lists = [decisions.corrections, *(request.corrections for request in decisions.requests)]
+    if all(each.is_sealed for own in (*lists, decisions.kept_messages) for each in own):
+        return
+    for corrections in lists:
+        corrections[:] = [correction.sealed(sealer) for correction in corrections]
+    decisions.kept_messages = [
+        each if each.is_sealed else each.under(sealer) for each in decisions.kept_messages
+    ]
+    decisions.save(store)
 
 
 def _sealed_rows(

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
 from factfold.common.schema import TIMESTAMP
-from factfold.engine.graph import Graph
+from factfold.engine.graph import Graph, Step
 from factfold.errors import StoreError
 from factfold.store.erasures import Erasure, KeptMessage, erasures_table, keyed_name
 from factfold.store.links import Links
@@ -20,11 +20,10 @@ from factfold.store.objects import Folder
 from factfold.store.sealing import Sealer
 from factfold.store.store import Store
 
-__all__ = ["AuditEntry", "ChatRequest", "Correction", "Decisions", "Erasure"]
+__all__ = ["AuditEntry", "ChatRequest", "Correction", "Decisions", "Erasure", "Search"]
 
 # How long the warehouse keeps what a user asked to have forgotten, so that a misread request can be dismissed.
 GRACE = timedelta(days=30)
-_Cipher = Callable[[str, str, str], str | None]
 _FILE = "decisions/decisions.json"
 _REQUESTS = pa.schema(
     {
@@ -32,7 +31,9 @@ _REQUESTS = pa.schema(
         "asked_at": TIMESTAMP,
         "is_dismissed": pa.bool_(),
         "message_keys": pa.list_(pa.string()),
-        "word_keys": pa.list_(pa.list_(pa.list_(pa.string()))),
+        "searches": pa.list_(
+            pa.struct({"predicate": pa.string(), "word_keys": pa.list_(pa.list_(pa.string()))})
+        ),
     }
 )
 
@@ -50,17 +51,24 @@ class Correction(BaseModel):
     is_sealed: bool = False
 
     def sealed(self, sealer: Sealer | None) -> Self:
-        return self._through(sealer.seal, sealer.seal) if sealer and not self.is_sealed else self
+        return self._through(sealer.seal) if sealer and not self.is_sealed else self
 
     def opened(self, sealer: Sealer | None) -> Self:
-        return self._through(sealer.unseal, sealer.unseal_entity) if sealer and self.is_sealed else self
+        return self._through(sealer.unseal) if sealer and self.is_sealed else self
 
-    def _through(self, cipher: _Cipher, entity_cipher: _Cipher) -> Self:
+    def _through(self, cipher: Callable[[str, str, str], str]) -> Self:
         changed = {
-            name: (text := getattr(self, name)) and through(text, self.tenant, self.subject)
-            for name, through in (("object", cipher), ("reason", cipher), ("entity", entity_cipher))
+            name: (text := getattr(self, name)) and cipher(text, self.tenant, self.subject)
+            for name in ("object", "reason", "entity")
         }
         return self.model_copy(update={**changed, "is_sealed": not self.is_sealed})
+
+
+class Search(BaseModel):
+    """What a request names. A text is about it if it has a word of each list."""
+
+    predicate: str
+    word_keys: list[list[str]]
 
 
 class ChatRequest(BaseModel):
@@ -76,14 +84,19 @@ class ChatRequest(BaseModel):
     erasures: list[Erasure] = []
     # The messages that it withholds, by `message_name`.
     message_keys: list[str] = []
-    # For each thing that is not to be kept in future either: the forms of each of its words.
-    word_keys: list[list[list[str]]] = []
+    # What is not to be kept in future either.
+    searches: list[Search] = []
     # The pins that it took out. They return if it is dismissed.
     corrections: list[Correction] = []
 
     @property
     def erase_at(self) -> datetime:
         return self.honoured_at + GRACE
+
+    def close(self) -> None:
+        """Note that the warehouse has lost all that it covers. Only its searches still apply."""
+        self.erased_at = self.erased_at or datetime.now(UTC)
+        self.erasures, self.message_keys, self.corrections = [], [], []
 
 
 class AuditEntry(BaseModel):
@@ -162,13 +175,18 @@ class Decisions(BaseModel):
 
     def all_subject_keys(self, tenant: str, name: str) -> set[str]:
         """Each key that a decision about the subject may have. Earlier releases hashed a name as it was typed."""
-        return {self.subject_key(tenant, name), keyed_name(self.secret, tenant, name, None)}
+        forms = {name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
+        return {keyed_name(self.secret, tenant, form, None) for form in forms}
 
     def apply_to(self, graph: Graph, relation: str) -> None:
         """Let the graph find the erasures and requests that concern a subject of that relation."""
         standing = [request for request in self.requests if not request.dismissed_at]
-        requests = [dict(each) | {"is_dismissed": bool(each.dismissed_at)} for each in self.requests]
+        requests = [
+            each.model_dump(include={*_REQUESTS.names}) | {"is_dismissed": bool(each.dismissed_at)}
+            for each in self.requests
+        ]
         graph.bind(secret=self.secret)
+        graph.add_steps(_DECOMPOSING)
         graph.give(
             erasures=erasures_table((erasure, None) for erasure in self.erasures),
             request_erasures=erasures_table(
@@ -179,3 +197,12 @@ class Decisions(BaseModel):
             if self.erasures or self.requests
             else "select '' as tenant, '' as subject where false",
         )
+
+
+def _decomposed(people: pa.Table) -> tuple[pa.Table]:
+    names = [unicodedata.normalize("NFD", name) for name in people["subject"].to_pylist()]
+    return (people.append_column("name", pa.array(names, pa.string())),)
+
+
+# DuckDB cannot decompose a name.
+_DECOMPOSING = Step(_decomposed, ("accented_people",), ("decomposed_people",))

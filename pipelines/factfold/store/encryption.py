@@ -1,8 +1,8 @@
-"""Seals and opens stored columns in SQL, as `storage.tables` declares them."""
+"""Seals and opens stored columns in SQL, as `store.tables` declares them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from inspect import signature
 from typing import Any, Self
 
@@ -39,12 +39,15 @@ class Sealing:
     def opened(self, table: str, relation: str, paths: Iterable[str] = ()) -> str:
         return self._through("opened", table, relation, paths)
 
-    def blinded(self, table: str, relation: str) -> str:
-        """For rows that meet the key for the first time."""
-        columns = {column: f"blinded({column})" for column in TABLES[table].blinded}
-        if table == "events":
-            columns["record_key"] = "xor(record_key, (select md5_number_lower(blinded('record'))))"
-        return self._replacing(columns, relation)
+    def blinded(self, table: str, relation: str, earlier_keys: Iterable[str] = ()) -> str:
+        """The rows with their hashes hashed by the key. New rows first pass the keys that stored ones have passed."""
+        steps = [*(f"blinded_with({literal(key)}, {{}})" for key in earlier_keys), "blinded({})"]
+        columns = {column: column for column in TABLES[table].blinded}
+        record_key = "record_key"
+        for step in steps:
+            columns = {column: step.format(value) for column, value in columns.items()}
+            record_key = f"xor({record_key}, (select md5_number_lower({step.format(literal('record'))})))"
+        return self._replacing(columns | ({"record_key": record_key} if table == "events" else {}), relation)
 
     def _through(self, cipher: str, table: str, relation: str, paths: Iterable[str]) -> str:
         fields = (identifier(field_column(path)) for path in paths if path in self.paths)
@@ -78,6 +81,12 @@ def use_key(graph: Graph, sealer: Sealer | None) -> None:
     _define(graph, "sealed", lambda text, tenant, subject: _over_columns(seal, text, tenant, subject))
     _define(graph, "opened", lambda text, tenant, subject: _over_columns(unseal, text, tenant, subject))
     _define(graph, "blinded", lambda text: _over_columns(blind, text))
+    earlier = cache(sealer.unwrapped)
+    _define(
+        graph,
+        "blinded_with",
+        lambda wrapped, text: _over_columns(lambda key, each: earlier(key).blind(each), wrapped, text),
+    )
 
 
 def _define(graph: Graph, macro: str, function: Callable[..., pa.Array]) -> None:

@@ -6,21 +6,20 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-import pyarrow as pa
-
 from factfold.store.encryption import Sealing
 from factfold.store.intake import Intake
+from factfold.store.kept_claims import restore_kept_claims
 from factfold.store.manifest import FORMAT_VERSION
-from factfold.store.segments import no_events, read_segments, write_segments
+from factfold.store.segments import copy_to_segments, no_events, read_segments
 from factfold.store.shard import Shard, events_folder
 from factfold.store.tables import TABLES, Table
 from factfold.store.warehouse import Warehouse
 
-_BATCH_ROWS = 100_000
-
 # Given a new shard and the numbers of the old ones that it draws on: a select of each stored table in the
 # clear, and the paths that the events have columns for.
 OldTables = Callable[[Shard, Sequence[int]], tuple[dict[str, str], list[str]]]
+# Given a stored table's name and the numbers of some old shards: a relation of its rows as they are stored.
+RowsOf = Callable[[str, Sequence[int]], str]
 
 
 def layout(warehouse: Warehouse, sealing: Sealing, shards: int) -> dict[str, Any]:
@@ -46,20 +45,21 @@ def rewrite_warehouse(
     keep_derived: bool = True,
     old_tables: OldTables | None = None,
 ) -> None:
-    """Every row passes the intake again, and what no remaining row needs is left behind."""
+    """Pass every row through the intake again, and leave behind what no remaining row needs."""
     old, new = warehouse.setting("layout"), layout(warehouse, intake.sealing, shards)
     read_old = old_tables or partial(stored_tables, warehouse, Sealing.of(old))
 
     def fill(shard: Shard, number: int) -> None:
         if old:
-            sources = warehouse.shards if old["shards"] != shards else [number]
+            do_rows_move = old["shards"] != shards
+            sources = warehouse.shards if do_rows_move else [number]
             tables, paths = read_old(shard, sources)
-            belongs = f"shard_of(tenant, subject, {shards}) = {number}" if old["shards"] != shards else "true"
+            belongs = f"shard_of(tenant, subject, {shards}) = {number}" if do_rows_move else "true"
             settings = {row["name"]: json.loads(row["value"]) for row in shard.rows(tables["settings"])}
             shard.save_settings(**settings | {"layout": new})
             shard.give(old_events=f"from ({tables['events']}) where {belongs}")
             shard.bind(expired_before=expired_before)
-            is_new_to_key = old["key_id"] is None
+            is_new_to_key = old["key_id"] != new["key_id"]
             intake.decisions.apply_to(shard, "old_events")
             _copy_events(shard, intake, paths, is_new_to_key)
             for name, table in TABLES.items():
@@ -76,14 +76,20 @@ def rewrite_warehouse(
             else:
                 shard.save_settings(last_vote=None)
             _copy_rest(shard, intake, tables, has_ledger=number == 0)
+            restore_kept_claims(shard, warehouse.store, intake.decisions)
         shard.save_settings(layout=new)
 
     warehouse.rewrite(shards, fill)
 
 
 def stored_tables(
-    warehouse: Warehouse, sealing: Sealing, shard: Shard, sources: Sequence[int]
+    warehouse: Warehouse,
+    sealing: Sealing,
+    shard: Shard,
+    sources: Sequence[int],
+    rows_of: RowsOf | None = None,
 ) -> tuple[dict[str, str], list[str]]:
+    """The `OldTables` of a warehouse whose events lie in segments."""
     files, paths = [], set()
     for source in sources:
         for name, own in shard.con.execute(f"select name, paths from old_{source}.segments").fetchall():
@@ -93,7 +99,7 @@ def stored_tables(
     events = (
         f"(select * exclude (event_key, episode_key) from {read_segments(files) if files else 'no_events'})"
     )
-    tables = {name: sealing.opened(name, all_of(name, sources)) for name in TABLES}
+    tables = {name: sealing.opened(name, (rows_of or all_of)(name, sources)) for name in TABLES}
     return tables | {"events": sealing.opened("events", events, paths)}, sorted(paths)
 
 
@@ -107,10 +113,8 @@ def all_of(name: str, sources: Sequence[int]) -> str:
 
 def _copy_events(shard: Shard, intake: Intake, paths: list[str], is_new_to_key: bool) -> None:
     shard.give(incoming_events="from unexpired_events")
-    intake.admit_events(shard, paths, is_new_to_key=is_new_to_key)
-    batches = (pa.Table.from_batches([batch]) for batch in shard.batches("keyed_events", _BATCH_ROWS))
-    (segments,) = write_segments([shard.folder], batches)
-    shard.replace_segments([], segments)
+    intake.admit_events(shard, paths, is_new_to_key=is_new_to_key, is_stored=True)
+    shard.replace_segments([], copy_to_segments(shard, "from keyed_events", shard.folder))
     shard.load()
     shard.give(new_events="from events")
     shard.bind(settled_read_id=0)

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from factfold.errors import ConfigError, StoreError
 
 KEY_VARIABLE = "FACTFOLD_KEY"
+NEW_KEY_VARIABLE = "FACTFOLD_NEW_KEY"
 SEALED = "sealed:"
 _MIN_KEY_LENGTH = 32
 
@@ -21,19 +22,21 @@ class Sealer:
     Each value is bound to its owner, so that two people's equal values do not look alike.
     """
 
-    def __init__(self, secret: str) -> None:
+    def __init__(self, secret: str, variable: str = KEY_VARIABLE) -> None:
         if len(secret) < _MIN_KEY_LENGTH:
             raise ConfigError(
-                f"{KEY_VARIABLE} must have {_MIN_KEY_LENGTH} random characters or more. "
+                f"{variable} must have {_MIN_KEY_LENGTH} random characters or more. "
                 "Make one with `openssl rand -hex 32`."
             )
         self._secret = secret.encode()
         self._cipher = AESSIV(hmac.digest(self._secret, b"cipher", "sha512"))
+        # While a store changes its key: the one that some of its values are still sealed with.
+        self.replaces: Sealer | None = None
 
     @classmethod
-    def from_environment(cls) -> Self | None:
-        secret = os.environ.get(KEY_VARIABLE, "").strip()
-        return cls(secret) if secret else None
+    def from_environment(cls, variable: str = KEY_VARIABLE) -> Self | None:
+        secret = os.environ.get(variable, "").strip()
+        return cls(secret, variable) if secret else None
 
     @property
     def key_id(self) -> str:
@@ -54,11 +57,16 @@ class Sealer:
             sealed = base64.b64decode(text.removeprefix(SEALED))
             return self._cipher.decrypt(sealed, _owner(tenant, subject))[1:].decode()
         except (InvalidTag, ValueError):
+            if self.replaces:
+                return self.replaces.unseal(text, tenant, subject)
             raise StoreError(f"A sensitive value does not decrypt with this {KEY_VARIABLE}.") from None
 
-    def unseal_entity(self, text: str | None, tenant: str, subject: str) -> str | None:
-        """Format 1 left an entity in the clear."""
-        return self.unseal(text, tenant, subject) if text and text.startswith(SEALED) else text
+    def wrapped(self, other: "Sealer") -> str:
+        """Another key, sealed with this one."""
+        return self.seal(other._secret.decode(), "", "")
+
+    def unwrapped(self, wrapped: str) -> "Sealer":
+        return Sealer(self.unseal(wrapped, "", ""))
 
 
 def _owner(tenant: str, subject: str) -> list[bytes]:

@@ -3,8 +3,8 @@
 import pyarrow as pa
 
 from factfold.errors import ConfigError
-from factfold.store.manifest import Manifest
-from factfold.store.sealing import KEY_VARIABLE, Sealer
+from factfold.store.manifest import FORMAT_VERSION, Manifest
+from factfold.store.sealing import KEY_VARIABLE, SEALED, Sealer
 
 
 def key_of(manifest: Manifest) -> Sealer | None:
@@ -31,8 +31,19 @@ def unsealed(manifest: Manifest, rows: pa.Table, sealer: Sealer | None) -> pa.Ta
     if sealer is None:
         return rows.filter(pc.invert(is_sealed))
     owners = sealed["tenant"].to_pylist(), sealed["subject"].to_pylist()
-    for column, unseal in (("object", sealer.unseal), ("entity", sealer.unseal_entity)):
-        opened = pa.array(map(unseal, sealed[column].to_pylist(), *owners), pa.string())
+    for column in ("object", "entity"):
+        texts = zip(sealed[column].to_pylist(), *owners, strict=True)
+        # Until the store is migrated, its versions may have entities that format 1 left in the clear.
+        is_old = column == "entity" and manifest.format_version < FORMAT_VERSION
+        opened = pa.array(
+            [
+                text
+                if text is None or (is_old and not text.startswith(SEALED))
+                else sealer.unseal(text, *owner)
+                for text, *owner in texts
+            ],
+            pa.string(),
+        )
         values = pc.replace_with_mask(rows[column].combine_chunks(), is_sealed, opened)
         rows = rows.set_column(rows.schema.get_field_index(column), column, values)
     return rows

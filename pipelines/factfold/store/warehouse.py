@@ -14,6 +14,7 @@ from factfold.engine.graph import Graph
 from factfold.errors import StoreError
 from factfold.store.encryption import use_key
 from factfold.store.objects import sync
+from factfold.store.sealing import Sealer
 from factfold.store.segments import is_sound
 from factfold.store.shard import Shard, events_folder
 from factfold.store.store import Store
@@ -170,10 +171,13 @@ class Warehouse:
                 closing.callback(graph.con.close)
             else:
                 is_read_only = read_only and not self._may_write
+                sealer = working_key(self.store)
+                # DuckDB would spill opened values, and cannot encrypt them securely by itself.
+                spill_to = None if sealer else self.store.staging
                 graph = graph_on(
-                    closing.enter_context(connect(path, read_only=is_read_only, spill_to=self.store.staging))
+                    closing.enter_context(connect(path, read_only=is_read_only, spill_to=spill_to))
                 )
-                use_key(graph, self.store.sealer())
+                use_key(graph, sealer)
             self._limit_memory(graph, _ENGINE_SHARE)
             yield graph
             if self._idle is not None and path in (None, self.path(0)):
@@ -202,8 +206,20 @@ class Warehouse:
                 )
 
     def _limit_memory(self, graph: Graph, share: float) -> None:
+        """Work is cut into slices that fit the limit. In a store with a key, one that does not fit takes more."""
         if self._memory_limit:
-            graph.con.execute(f"set memory_limit = '{int(self._memory_limit * share)}B'")
+            limit = int(self._memory_limit * share)
+            graph.con.execute(f"set variable memory_budget = {limit}")
+            if self.store.key_id is None:
+                graph.con.execute(f"set memory_limit = '{limit}B'")
+
+
+def working_key(store: Store) -> Sealer | None:
+    """The store's key, if it has one. Until a change of key is finished, it also opens what the old one sealed."""
+    sealer = store.sealer()
+    if sealer and (wrapped := store.noted().get("replaced_key")):
+        sealer.replaces = sealer.unwrapped(wrapped)
+    return sealer
 
 
 def _create_schema(shard: Shard, number: int) -> None:

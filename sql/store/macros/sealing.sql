@@ -1,4 +1,4 @@
--- As they stand in a store without a key. `storage.encryption` replaces the first three in one with a key.
+-- As they stand in a store without a key. `store.encryption` replaces those that do nothing in one with a key.
 
 create or replace temp macro sealed(text, tenant, subject) as text;
 
@@ -17,3 +17,6 @@ case when is_sensitive then opened(text, tenant, subject) else text end;
 
 create or replace temp macro fact_id_of(is_sensitive, tenant, subject, entity, predicate, value) as
 blinded_if(is_sensitive, plain_fact_id(tenant, subject, entity, predicate, value));
+
+-- Hashes with a key that the store once had, which is given sealed.
+create or replace temp macro blinded_with(wrapped, text) as text;
