@@ -62,6 +62,8 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         people.forget,
         people.opt_out,
         people.opt_in,
+        people.requests,
+        people.rekey,
         audit.audit,
         audit.decisions,
     ],
