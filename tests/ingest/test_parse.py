@@ -19,6 +19,7 @@ from factfold.ingest.batches import FileRead
 from factfold.ingest.files import digest
 from factfold.ingest.readers import stream
 from factfold.ingest.readers.reader import Reader
+from factfold.ingest.readers.records import Ending
 from tests.ingest.parsing import TIME, column, parsed, write
 
 RECORDS = [
@@ -287,3 +288,23 @@ def test_a_damaged_file_never_stops_the_others(tmp_path):
     assert len(result.outcomes) == len(paths)
     for outcome in result.outcomes:
         assert outcome.error or outcome.records == outcome.skipped + rows[outcome.read_id]
+
+
+@settings(max_examples=100)
+@given(
+    rows=st.lists(
+        st.lists(st.text('a ",;\t|\r\ufeff', max_size=4), min_size=2, max_size=2), min_size=1, max_size=4
+    ),
+    delimiter=st.sampled_from(",;\t|"),
+    quoting=st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+)
+def test_a_rows_key_does_not_depend_on_an_irregular_row_nearby(tmp_path_factory, rows, delimiter, quoting):
+    table = io.StringIO()
+    csv.writer(table, delimiter=delimiter, quoting=quoting).writerows([["n", "value"], ['"', "a"], *rows])
+    path = tmp_path_factory.mktemp("rows") / "a.csv"
+
+    def read(text):
+        batches = Reader(Source(path="logs"), ["n", "value"]).batches(str(write(path, text)), None, Ending())
+        return [row for batch in batches for row in batch.to_pylist()]
+
+    assert read(table.getvalue()) == read(table.getvalue() + "ragged\n")[:-1]

@@ -3,12 +3,14 @@
 import codecs
 import csv
 import inspect
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from factfold.ingest.limits import MAX_CONVERSATION_BYTES, oversize_reason
 from factfold.ingest.readers.header import Header
@@ -49,7 +51,7 @@ def read_delimited(
             following -= 1
             break
         texts = pa.concat_arrays([held, texts]) if len(held) else texts
-        rows, held = _split(start, texts, header.delimiter, may_hold=held.nbytes <= max_bytes)
+        rows, held = _split(start, texts, header, may_hold=held.nbytes <= max_bytes)
         if not is_ended and len(rows.lines):
             ending.next_line = int(rows.lines[-1])
         yield _records(rows, header, columns, None if is_ended else ending)
@@ -59,7 +61,7 @@ def read_delimited(
         if len(held) == 1 and not is_ended:
             ending.is_unfinished = True
         else:
-            rows, _ = _split(ending.next_line, held, header.delimiter, may_hold=False)
+            rows, _ = _split(ending.next_line, held, header, may_hold=False)
             yield _records(rows, header, columns, None if is_ended else ending)
 
 
@@ -68,10 +70,42 @@ def _raise_unless_torn(texts: pa.StringArray, is_ended: bool) -> None:
     codecs.getincrementaldecoder("utf-8")().decode(b"\n".join(texts.view(pa.binary()).to_pylist()), is_ended)
 
 
-def _split(first: int, texts: pa.StringArray, delimiter: str, may_hold: bool) -> tuple[_Rows, pa.StringArray]:
+def _split(first: int, texts: pa.StringArray, header: Header, may_hold: bool) -> tuple[_Rows, pa.StringArray]:
     """The whole rows in these lines, and the lines that are left over."""
-    if not pc.match_substring(texts, '"').true_count:
-        return _Rows(np.arange(first, first + len(texts)), pc.split_pattern(texts, delimiter)), texts[:0]
+    if not pc.match_substring_regex(texts, '"').true_count:
+        cells = pc.split_pattern(texts, header.delimiter)
+    elif (cells := _regular_cells(texts, header)) is None:
+        return _irregular_rows(first, texts, header.delimiter, may_hold)
+    return _Rows(np.arange(first, first + len(texts)), cells), texts[:0]
+
+
+def _regular_cells(texts: pa.StringArray, header: Header) -> pa.ListArray | None:
+    """Each line's cells, if every line is one row of the header's width, quoted as RFC 4180 says."""
+    mark, names = re.escape(header.delimiter), [str(place) for place in range(len(header.cells))]
+    cell = rf'(?:"(?:[^"]|"")*"|[^" \r{mark}\x{{feff}}][^"\r{mark}]*|)'
+    if pc.match_substring_regex(texts, f"^{cell}(?:{mark}{cell})*$").false_count:
+        return None
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "\n")[0].as_buffer()
+    try:
+        table = pyarrow.csv.read_csv(
+            text,
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
+            pyarrow.csv.ParseOptions(delimiter=header.delimiter),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != len(texts):
+        return None
+    by_row = np.arange(len(names) * len(table)).reshape(len(names), -1).T.ravel()
+    cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]).take(by_row)
+    return pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, len(names), np.int32), cells)
+
+
+def _irregular_rows(
+    first: int, texts: pa.StringArray, delimiter: str, may_hold: bool
+) -> tuple[_Rows, pa.StringArray]:
+    """As `_split`, by the one parser that tells where a row of several lines starts, and goes on after a bad one."""
     lines = [f"{text}\n" for text in texts.to_pylist()]
     starts: list[int] = []
     rows: list[list[str] | None] = []
