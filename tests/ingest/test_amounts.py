@@ -11,8 +11,8 @@ from tests.ingest.parsing import TIME, column, parsed, write
 
 AMOUNTS = {
     "1250": ["1,250.00", "1.250,00", "1 250", "1\u202f250,00", "1'250.00", "$1,250.00", "1.250,00 €", " 1.25e3 "],
-    "84.5": ["84,50", "84,5", "84.50", "€ 84,50", "+84,5"],
-    "-1250": ["-1,250.00", "(1,250.00)", "-$1,250.00", "\u22121.250,00"],
+    "84.5": ["84,50", "84,5", "84.50", "€ 84,50", "+84,5", "\uff18\uff14.\uff15"],
+    "-1250": ["-1,250.00", "(1,250.00)", "1.250,00-", "-$1,250.00", "\u22121.250,00"],
     "1250000": ["1,250,000", "1.250.000", "12,50,000"],
     "0.125": ["0,125", ".125"],
     "1250.125": ["1250,125", "1 250,125", "1,250.125"],
@@ -54,9 +54,9 @@ def test_a_spelling_with_two_readings_is_rejected_with_its_remedy(tmp_path):
 
     assert stored(result) == ["1.250", "1,250.00", "84,50", "0.125"]
     assert column(result.rejects, "reason") == [
-        f'the amount "{text}" in `amount` could have decimals or thousands. '
+        f"an amount in `amount` is written like 1{mark}250, which could have decimals or thousands. "
         "Set the source's `decimal_mark` to '.' or ','"
-        for text in ("1,250", "1.250 €", "1.250", "$3,000")
+        for mark in ",..,"
     ]
     assert parsed(*files, rules=["amount"]).rejects == []
 
@@ -97,3 +97,24 @@ def test_only_fields_that_a_rule_reads_as_numbers_are_amounts():
     }
     config = Config(sources={"app": {"path": "a"}, "other": {"path": "b"}}, predicates=predicates)
     assert amount_paths(config, config.sources["app"]) == ("binned", "bounded", "summed")
+
+
+def test_a_sum_takes_every_amount_that_can_be_read_and_warns_of_the_others(project):
+    rows = [
+        f'ana,2026-01-0{day},o{day},"{amount}"'
+        for day in "123"
+        for amount in ("1,250.00", "4,90", "#N/A", "none")
+    ]
+    (project.folder / "logs").mkdir(exist_ok=True)
+    write(
+        project.folder / "logs/a.csv",
+        "\n".join(["subject,time,episode,amount", *rows, "bo,2026-01-01,o,12 kg", ""]),
+    )
+    basket = {"from": "amount", "vote": "sum", "bins": {"small": 0, "exact": 1254.9, "large": 1254.91}}
+    project.configure(sources={"app": {"path": "logs"}}, predicates={"basket": basket})
+
+    (warning,) = project.run()["warnings"]
+
+    assert project.facts() == [("ana", "exact")]
+    assert warning["code"] == "amounts_unread"
+    assert warning["message"].startswith("In 1 record(s), such as line 14 of ")

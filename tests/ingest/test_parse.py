@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from random import Random
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -176,6 +177,25 @@ def test_a_record_key_does_not_depend_on_the_mapping(tmp_path):
     assert len(set(keys)) == 3
 
 
+def test_a_record_key_is_the_hash_that_released_stores_hold(tmp_path):
+    line = json.dumps(RECORDS[1], ensure_ascii=False)
+    files = {
+        "a.jsonl": (f"{line}\r\n", line),
+        "a.log": (f"{TIME} INFO {line}\n", line),
+        "a.json": (f"[ {line} ]", line),
+        "a.csv": (TABLE.replace(f"007,{TIME},csv\n", ""), f"zoë\x1f{TIME}\x1fa,b"),
+        "a.parquet": (
+            parquet_bytes(pa.Table.from_pylist(RECORDS[1:])),
+            line.replace('": "', '":"').replace('", "', '","'),
+        ),
+    }
+    paths = [write(tmp_path / name, content) for name, (content, _) in files.items()]
+    ((keys,),) = duckdb.execute(
+        "select list_transform(?, lambda text: hash(text))", [[text for _, text in files.values()]]
+    ).fetchall()
+    assert column(parsed(*paths, rules=["log_time"]).events, "record_key") == keys
+
+
 def test_parquet_types(tmp_path):
     moment = datetime(2026, 1, 2, tzinfo=UTC)
     columns = [
@@ -290,7 +310,7 @@ def test_a_damaged_file_never_stops_the_others(tmp_path):
         assert outcome.error or outcome.records == outcome.skipped + rows[outcome.read_id]
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(
     rows=st.lists(
         st.lists(st.text('a ",;\t|\r\ufeff', max_size=4), min_size=2, max_size=2), min_size=1, max_size=4

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from factfold.common.invisible import path_as_text
+from factfold.common.warnings import warn
 from factfold.config.serving import INBOX_SOURCES
 from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
 from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
 from factfold.ingest.loads import LOAD_BYTES, split_order
 from factfold.ingest.parse import Parsing
+from factfold.ingest.tally import UnreadAmounts
 from factfold.store.intake import Intake
 from factfold.store.segments import Segment, copy_to_segments, unused_columns
 from factfold.store.shard import events_folder
@@ -43,6 +46,7 @@ class Parsed:
     counts: Counter[str] = field(default_factory=Counter)
     # By read and path: the events that have the field. The empty path counts them all.
     filled: Counter[tuple[int, str]] = field(default_factory=Counter)
+    unread_amounts: list[UnreadAmounts] = field(default_factory=list)
     # The files that hold the rows, each with its shard.
     segments: list[tuple[int, Segment]] = field(default_factory=list)
 
@@ -53,6 +57,7 @@ class Parsed:
         self.found_paths |= other.found_paths
         self.counts += other.counts
         self.filled += other.filled
+        self.unread_amounts += other.unread_amounts
         self.segments += other.segments
 
 
@@ -66,6 +71,7 @@ def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], wo
     parsed = Parsed()
     for part in workers.map(partial(_write_events, warehouse, intake), jobs):
         parsed.add(part)
+    _warn_of_unread_amounts(orders, parsed.unread_amounts)
     for number in warehouse.shards:
         with warehouse.open(number) as shard, shard.transaction():
             # A run that failed may have used the same ids.
@@ -75,6 +81,21 @@ def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], wo
                 unfinished, [segment for owner, segment in parsed.segments if owner == number]
             )
     return parsed
+
+
+def _warn_of_unread_amounts(orders: dict[str, ParseOrder], unread: list[UnreadAmounts]) -> None:
+    files = {read.read_id: read.path for order in orders.values() for read in order.reads}
+    for path in sorted({each.path for each in unread}):
+        own = sorted(each for each in unread if each.path == path)
+        warn(
+            "amounts_unread",
+            "In %d record(s), such as line %d of %s, `%s` has digits but is no number, and is left out. "
+            "Take the number from it with `derive`, or list the text in `null_values`.",
+            sum(each.records for each in own),
+            own[0].line,
+            path_as_text(files[own[0].read_id]),
+            path,
+        )
 
 
 def _write_events(warehouse: Warehouse, intake: Intake, job: Job) -> Parsed:
@@ -105,7 +126,17 @@ def _write_events(warehouse: Warehouse, intake: Intake, job: Job) -> Parsed:
     with warehouse.connect() as graph:
         rejects = intake.admit_rejects(graph, tally.rejects())
     found_paths = {(source, path) for path in tally.found_paths}
-    parsed.add(Parsed(tally.outcomes(), [rejects], tally.spans, found_paths, filled=tally.filled))
+    parsed.add(
+        Parsed(
+            tally.outcomes(),
+            [rejects],
+            tally.spans,
+            found_paths,
+            Counter(),
+            tally.filled,
+            tally.unread_amounts,
+        )
+    )
     return parsed
 
 

@@ -2,15 +2,26 @@
 
 from collections import Counter
 from threading import Lock
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from factfold.engine.connections import identifier
 from factfold.engine.graph import Graph
 from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
 from factfold.store.fields import field_column
 
 _RECORD = ["read_id", "line"]
+
+
+class UnreadAmounts(NamedTuple):
+    """Records whose field has digits that are no number, and the first of them."""
+
+    read_id: int
+    line: int
+    path: str
+    records: int
 
 
 class Tally:
@@ -28,6 +39,7 @@ class Tally:
         self.found_paths: set[str] = set()
         # By read and path: the events that have the field. The empty path counts them all.
         self.filled = Counter[tuple[int, str]]()
+        self.unread_amounts: list[UnreadAmounts] = []
 
     @property
     def files_read(self) -> int:
@@ -48,7 +60,9 @@ class Tally:
             path: "subject" if lines and path.startswith("call.") else field_column(path)
             for path in self._order.field_paths
         }
+        unread = [each for path in self._order.amount_paths for each in _unread_amounts(graph, path)]
         with self._lock:
+            self.unread_amounts += unread
             self._rejects += rejects
             self._lines += lines
             self.spans.append(coverage.select(SPANS.names).cast(SPANS))
@@ -82,3 +96,11 @@ class Tally:
         records = lines.aggregate([("is_unused", "all"), ("is_anonymous", "any")])
         skipped = records.filter(pc.and_(records["is_unused_all"], records["is_anonymous_any"]))
         return Counter(records["read_id"].to_pylist()), Counter(skipped["read_id"].to_pylist())
+
+
+def _unread_amounts(graph: Graph, path: str) -> list[UnreadAmounts]:
+    rows = graph.rows(
+        "select read_id, min(line) as line, count(*) as records from kept_rows "
+        f"where has_unread_amount({identifier(field_column(path))}) group by read_id"
+    )
+    return [UnreadAmounts(path=path, **row) for row in rows]

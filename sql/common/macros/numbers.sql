@@ -9,7 +9,12 @@ case
         then list_transform(
             [
                 regexp_replace(
-                    regexp_replace(raw, '[\s\pZ]*(\p{Sc}|^|$)[\s\pZ]*', '', 'g'), '^(?:−(.*)|\((.*)\))$', '-\1\2'
+                    regexp_replace(
+                        translate(raw, '０１２３４５６７８９．，＋－−', '0123456789.,+--'),
+                        '[\s\pZ]*(\p{Sc}|^|$)[\s\pZ]*', '', 'g'
+                    ),
+                    -- Accountants write a debt as (5) or 5-.
+                    '^(?:\((.*)\)|(.*)-)$', '-\1\2'
                 )
             ],
             lambda bare: case
