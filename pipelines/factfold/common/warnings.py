@@ -24,6 +24,7 @@ REMEDIES = {
     "files_archived": "Restore the files from cold storage.",
     "file_unreadable": "Repair the file, or move it away. `factfold run --dry-run` names it.",
     "records_rejected": "See `factfold rejects`, and repair the records or the mapping.",
+    "amounts_unread": "Take the number from the text with `derive`, or list the text in `null_values`.",
     "spans_silent": "Turn on content capture where the traces are made.",
     "not_english": "Use `extract: llm`, which reads other languages.",
     "calls_failed": "Check the model's endpoint, and run again.",

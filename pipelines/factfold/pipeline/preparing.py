@@ -5,8 +5,8 @@ from factfold.engine.workers import Workers
 from factfold.ingest.reconcile import reconcile
 from factfold.pipeline import recovery
 from factfold.pipeline.steps import Pipeline
-from factfold.privacy.erasure import finish_erasures
-from factfold.privacy.sensitive import seal_the_past, sealing_for
+from factfold.privacy.sensitive import sealing_for
+from factfold.privacy.upkeep import keep_up
 from factfold.publish.modes import set_file_mode
 from factfold.publish.versions import publish_at
 from factfold.store.intake import Intake
@@ -34,11 +34,7 @@ def prepare(pipeline: Pipeline) -> None:
     for number in warehouse.shards:
         with warehouse.open(number) as shard, shard.transaction():
             store_rules(shard, config)
-    seal_the_past(warehouse, pipeline.decisions, config.sensitive_predicates)
-    recovery.repeat_missed_erasures(warehouse, pipeline.intake)
-    finish_erasures(warehouse, pipeline.intake)
-    if is_real:
-        pipeline.follow_erasures()
+    keep_up(config, warehouse, pipeline.intake)
 
 
 def _take_place(pipeline: Pipeline, is_real: bool) -> None:

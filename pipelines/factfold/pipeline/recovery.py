@@ -9,9 +9,7 @@ from factfold.common.warnings import warn
 from factfold.engine.connections import WAREHOUSE_REMEDY, connect, plain_errors
 from factfold.errors import StoreError
 from factfold.ingest import ledger
-from factfold.privacy.erasure import erase_from_warehouse
 from factfold.store.decisions import Decisions
-from factfold.store.intake import Intake
 from factfold.store.manifest import FORMAT_VERSION
 from factfold.store.segments import is_sound
 from factfold.store.store import Store
@@ -93,17 +91,6 @@ def advance_recovery(warehouse: Warehouse, before: str, after: str | None) -> No
     if warehouse.setting("lost_evidence") == before:
         with warehouse.open() as shard, shard.transaction():
             shard.save_settings(lost_evidence=after)
-
-
-def repeat_missed_erasures(warehouse: Warehouse, intake: Intake) -> None:
-    """The warehouse alone may be a backup from before some of them."""
-    decisions = intake.decisions
-    met = warehouse.setting("erased")
-    if met is None or met > len(decisions.erasures):
-        with warehouse.open() as shard, shard.transaction():
-            shard.save_settings(erased=len(decisions.erasures))
-    elif met < len(decisions.erasures) and all(erasure.is_done for erasure in decisions.erasures):
-        erase_from_warehouse(warehouse, intake)
 
 
 def _is_whole(segment: Path, listed_at: int) -> bool:

@@ -13,23 +13,21 @@ from factfold.config.settings import Config
 from factfold.engine.workers import Workers
 from factfold.errors import FactfoldError
 from factfold.extract.step import Extracted, extract
-from factfold.inbox.files import files_in
 from factfold.ingest import ledger, undecided
 from factfold.ingest.lookup_tables import read_lookups, store_lookups
-from factfold.ingest.people import follow_people
 from factfold.ingest.plan import Period
 from factfold.ingest.step import Ingested, ingest
 from factfold.pipeline import recovery
 from factfold.pipeline.health import warn_of_evidence
 from factfold.pipeline.unchanged import inputs_of, is_unchanged, note_inputs
-from factfold.privacy.erasure import finish_erasures
-from factfold.privacy.inbox import erase_from_inbox, expire_inbox
+from factfold.privacy.honouring import honour_requests
+from factfold.privacy.inbox import expire_inbox
 from factfold.privacy.retention import expire_messages, expire_versions
+from factfold.privacy.upkeep import follow_links
 from factfold.publish.candidate import Candidate, build_candidate
 from factfold.publish.checks import Consent, failed_checks
 from factfold.publish.commit import publish
 from factfold.publish.interim import thin_interim_versions
-from factfold.publish.sinks.delivery import deliver, departed
 from factfold.store.decisions import Decisions
 from factfold.store.encryption import Sealing
 from factfold.store.intake import Intake
@@ -73,6 +71,7 @@ class Pipeline:
         self._consent = consent
         self._is_interim = is_interim
         self._has_ingested = False
+        self._has_rewritten_versions = False
 
     def ingest(self, again: Period | None = None) -> Ingested:
         """Read every new record. With `again`, also the files that hold events of that period."""
@@ -85,15 +84,12 @@ class Pipeline:
 
     def follow_people(self) -> None:
         """Put each row under its person, and erase the ids that are newly linked to someone forgotten."""
-        follow_people(self.config, self.warehouse, self.intake)
-        if not all(erasure.is_done for erasure in self.decisions.erasures):
-            finish_erasures(self.warehouse, self.intake)
-            if not isinstance(self.store, ScratchStore):
-                self.follow_erasures()
+        follow_links(self.config, self.warehouse, self.intake)
 
     def extract(self, *, may_call: bool = True) -> Extracted:
         with warnings_into(self.warnings):
             self.extracted = extract(self.config, self.warehouse, may_call=may_call)
+            self._has_rewritten_versions |= honour_requests(self.config, self.warehouse, self.intake)
             if may_call and self.extracted.llm_error:
                 # The run may end here, and retention does not wait for a model.
                 self._extract_and_expire(self.configured_as_of())
@@ -217,22 +213,8 @@ class Pipeline:
     @property
     def owes_sinks(self) -> bool:
         """Says whether the sinks must be fed afterwards. `--watch` feeds them from a thread of its own."""
-        return not self._is_interim and (self.failures is not None or self.published is not None)
-
-    @property
-    def outside(self) -> "Pipeline":
-        return self
-
-    def read_inbox(self) -> None:
-        if self.config.inbox and files_in(self.config.inbox.path):
-            ingest(self.config, self.warehouse, self.intake, Workers(), None, is_inbox_only=True)
-            extract(self.config, self.warehouse, may_call=False)
-
-    def follow_erasures(self) -> None:
-        erase_from_inbox(self.config, self.warehouse, self.decisions, self.read_inbox)
-
-    def owed_erasures(self) -> list[str]:
-        return deliver(self.config, self.store) + departed(self.config, self.store)
+        has_finished = self.failures is not None or self.published is not None
+        return self._has_rewritten_versions or (has_finished and not self._is_interim)
 
     def _warn(self, as_of: datetime) -> None:
         with warnings_into(self.warnings):

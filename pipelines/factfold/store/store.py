@@ -88,6 +88,11 @@ class Store:
         sealer = Sealer.from_environment()
         if sealer is None:
             raise ConfigError(f"{self.root} holds sensitive values. Set {KEY_VARIABLE} to its key.")
+        if sealer.key_id != self.key_id and self._marker().get("replaced_key"):
+            raise ConfigError(
+                f"`factfold rekey` was interrupted. Set {KEY_VARIABLE} to the new key, or repeat "
+                "`factfold rekey --yes`."
+            )
         if sealer.key_id != self.key_id:
             raise ConfigError(f"{KEY_VARIABLE} is not the key of {self.root}.")
         return sealer
