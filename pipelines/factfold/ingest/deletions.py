@@ -5,14 +5,18 @@ import pyarrow as pa
 from factfold.store.warehouse import Warehouse
 
 
-def follow_deletions(warehouse: Warehouse) -> None:
+def follow_deletions(warehouse: Warehouse, *, has_new_marks: bool) -> None:
     """Bring each shard's `deleted_keys` up to date. A mark that has only an id may lie in another shard."""
-    marks, is_needed = [], False
+    if has_new_marks:
+        with warehouse.open() as shard:
+            shard.save_settings(has_deletions=True)
+    if not warehouse.setting("has_deletions"):
+        return
+    marks = []
     for number in warehouse.shards:
         with warehouse.open(number) as shard:
             marks.append(shard.arrow("deletion_marks"))
-            is_needed |= bool(marks[-1].num_rows or shard.scalar("select exists (from deleted_keys)"))
-    for number in warehouse.shards if is_needed else ():
+    for number in warehouse.shards:
         with warehouse.open(number) as shard, shard.transaction():
             shard.give(all_marks=pa.concat_tables(marks))
             if (subjects := shard.arrow("redeleted_subjects")).num_rows:

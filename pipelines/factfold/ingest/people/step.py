@@ -25,10 +25,16 @@ def follow_people(config: Config, warehouse: Warehouse, intake: Intake) -> None:
 
     An id that is newly linked to someone who was forgotten gets an erasure, which the caller must carry out.
     """
-    if _has_links(config, warehouse) or _has_unnormalized_ids(warehouse):
+    found = []
+    for number in warehouse.shards:
+        with warehouse.open(number) as shard:
+            counted = shard.setting("last_vote") or {"read_id": 0}
+            found += shard.rows("uncounted_kinds", counted_read_id=counted["read_id"])
+    # Two spellings of one id are brought together as an alias is.
+    if _has_links(config, warehouse) or any(row["has_unnormalized_ids"] for row in found):
         _follow_links(config, warehouse, intake)
     # After the move, which gives rows new keys.
-    follow_deletions(warehouse)
+    follow_deletions(warehouse, has_new_marks=any(row["has_deletions"] for row in found))
 
 
 def cover_other_ids(config: Config, warehouse: Warehouse, decisions: Decisions) -> None:
@@ -40,16 +46,6 @@ def cover_other_ids(config: Config, warehouse: Warehouse, decisions: Decisions) 
 
 def _has_links(config: Config, warehouse: Warehouse) -> bool:
     return _is_configured(config) or bool(warehouse.setting(LINKS_SETTING))
-
-
-def _has_unnormalized_ids(warehouse: Warehouse) -> bool:
-    """Two spellings of one id are brought together as an alias is."""
-    for number in warehouse.shards:
-        with warehouse.open(number) as shard:
-            counted = shard.setting("last_vote") or {"read_id": 0}
-            if shard.scalar("has_unnormalized_ids", counted_read_id=counted["read_id"]):
-                return True
-    return False
 
 
 def _is_configured(config: Config) -> bool:
