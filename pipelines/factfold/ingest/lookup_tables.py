@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from factfold.config.source import Lookup, Source
 from factfold.engine.connections import literal
 from factfold.engine.graph import Graph
 from factfold.errors import ConfigError, UnreadableFileError
+from factfold.ingest.amounts import ambiguity, amount_paths, settled
 from factfold.ingest.side_tables import read_side_table
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
@@ -35,8 +37,9 @@ def read_lookups(config: Config, warehouse: Warehouse) -> LookupTables | None:
         for source_name, source in config.sources.items():
             for name, lookup in source.lookups.items():
                 paths = sorted(path for path in config.read_paths(source) if path.startswith(f"{name}."))
+                amounts = amount_paths(config, source, paths)
                 try:
-                    parts.append(_values(graph, source_name, source, lookup, paths))
+                    parts.append(_values(graph, source_name, source, lookup, paths, amounts))
                 except UnreadableFileError as error:
                     raise ConfigError(
                         f"Cannot use the lookup `{name}` of the source `{source_name}`, {lookup.path}: {error}"
@@ -79,20 +82,32 @@ def _store(shard: Shard, values: pa.Table) -> list[tuple[str, str, int, int]]:
     return shard.run("", counts).fetchall()
 
 
-def _values(graph: Graph, source_name: str, source: Source, lookup: Lookup, paths: list[str]) -> pa.Table:
+def _values(
+    graph: Graph, source_name: str, source: Source, lookup: Lookup, paths: list[str], amounts: Sequence[str]
+) -> pa.Table:
     """One row for each key and path."""
     columns = [lookup.key, *(path.partition(".")[2] for path in paths)]
     # Without an encoding of its own, a table that is not in UTF-8 may be in that of the logs.
     encodings = [lookup.encoding] if lookup.encoding else ["utf-8", source.encoding]
-    read_side_table(graph, lookup.path, encodings, columns, source.null_values)
+    has_semicolons = read_side_table(graph, lookup.path, encodings, columns, source.null_values)
     graph.give(
         table_rows="-- materialized\nselect trimmed(field_items(cells[1])[1]) as key, cells from side_rows"
     )
     repeats = "select key, count(*) as n from table_rows group by key having n > 1 and key is not null"
     for repeat in graph.rows(f"{repeats} order by key limit 1"):
         raise UnreadableFileError(f"{repeat['n']} rows have the key `{repeat['key']}` in `{lookup.key}`.")
+    graph.bind(paths=paths, amounts=list(amounts), has_semicolons=has_semicolons)
+    graph.give(
+        table_cells="select key, unnest($paths::varchar[]) as path, unnest(cells[2:]) as value, "
+        "$has_semicolons as has_semicolons from table_rows where key is not null"
+    )
+    for path in amounts:
+        reasons = (
+            f"select min({ambiguity(source, 'value', path)}) from table_cells where path = {literal(path)}"
+        )
+        if reason := graph.scalar(reasons):
+            raise UnreadableFileError(f"{reason}.")
     return graph.arrow(
-        f"select {literal(source_name)} as source, {literal(lookup.field)} as field, key, "
-        "unnest($paths::varchar[]) as path, unnest(cells[2:]) as value from table_rows where key is not null",
-        paths=paths,
+        f"select {literal(source_name)} as source, {literal(lookup.field)} as field, key, path, "
+        f"if(list_contains($amounts::varchar[], path), {settled(source, 'value')}, value) as value from table_cells"
     )

@@ -25,15 +25,17 @@ def read_side_table(
     optional: Collection[str] = (),
     *,
     may_be_empty: bool = False,
-) -> None:
+) -> bool:
     """Give the graph `side_rows`, each with its `line` and the `cells` of these columns.
 
-    The first of the `encodings` that fits is used, or UTF-16 if the file has its mark. Raises `UnreadableFileError`.
+    The first of the `encodings` that fits is used, or UTF-16 if the file has its mark. Returns whether
+    semicolons part its cells, and raises `UnreadableFileError`.
     """
     reads = [FileRead(0, file.path, file.size) for file in find_files([path])]
     if not reads:
         raise UnreadableFileError("there is no such file.")
-    source, records = _records(path, reads, encodings, columns)
+    ending = Ending()
+    source, records = _records(path, reads, encodings, columns, ending)
     graph.give(records=records)
     for broken in graph.rows("from records where problem is not null or not json_valid(record) limit 1"):
         raise UnreadableFileError(f"line {broken['line']}: {broken['problem'] or 'it is not valid JSON'}.")
@@ -52,6 +54,7 @@ def read_side_table(
             raise UnreadableFileError("it has no rows.")
         if not any(_is_blank_or_names(read, column) for read in reads):
             raise UnreadableFileError(f"it has no column `{column}`. Its first row must name the columns.")
+    return ending.has_semicolons
 
 
 def _is_blank_or_names(read: FileRead, column: str) -> bool:
@@ -62,13 +65,13 @@ def _is_blank_or_names(read: FileRead, column: str) -> bool:
 
 
 def _records(
-    path: str, reads: Sequence[FileRead], encodings: Sequence[str], columns: Sequence[str]
+    path: str, reads: Sequence[FileRead], encodings: Sequence[str], columns: Sequence[str], ending: Ending
 ) -> tuple[Source, pa.Table]:
     for encoding in dict.fromkeys([*encodings, "utf-16"]):
         source = Source(path=(path,), encoding=encoding)
         reader = Reader(source, columns, keep_all=False)
         try:
-            parts = [part for read in reads for part in reader.read(read, Ending())]
+            parts = [part for read in reads for part in reader.read(read, ending)]
             return source, pa.Table.from_batches(parts, RECORDS)
         except UnreadableFileError as error:
             if not isinstance(error.__context__, UnicodeError):

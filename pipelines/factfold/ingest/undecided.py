@@ -12,7 +12,7 @@ from factfold.store.warehouse import Warehouse
 
 def failed_checks(warehouse: Warehouse, decisions: Decisions, accept_new_ids: bool) -> dict[str, str]:
     """Why a run must not publish, by the name of the check."""
-    failures = {}
+    failures: dict[str, str] = {}
     if files := missing_records(warehouse):
         failures["edits_decided"] = Quoting.of(
             f"{sum(file['records'] for file in files):,} stored record(s) are missing from an edited file or "
