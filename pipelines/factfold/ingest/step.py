@@ -62,11 +62,9 @@ def ingest(
     workers: Workers,
     again: Period | None,
     *,
-    is_inbox_only: bool = False,
     only: Collection[str] | None = None,
 ) -> Ingested:
     """Read what is new in every source, or `only` in these."""
-    only = INBOX_SOURCES if is_inbox_only else only
     _adopt_released_ledger(config, warehouse)
     with warehouse.open() as shard:
         known = ledger.known_files(shard)
