@@ -1,6 +1,7 @@
 """Rows of a published table, across tenants, for operators."""
 
 import logging
+import unicodedata
 from functools import reduce
 from operator import or_
 
@@ -23,13 +24,20 @@ log = logging.getLogger("factfold")
 def published_rows(
     location: str, version: int | None, name: str, **equal_to: str | None
 ) -> tuple[Manifest, pa.Table]:
-    """The rows whose columns have those values. Sensitive ones are unsealed or, without the key, left out."""
+    """The rows whose columns have those values. A `subject` may be any of a person's ids.
+
+    Sensitive rows are unsealed or, without the key, left out.
+    """
     table = VersionedTable(location)
     wanted = {column: trimmed(value) for column, value in equal_to.items() if value is not None}
     manifest = table.manifest(version)
     while True:
         try:
-            parts = [_read(table.open(part), wanted) for part in manifest.tables[name].files]
+            parts = [
+                _read(table.open(part), each)
+                for each in _for_each_person(table, manifest, wanted)
+                for part in manifest.tables[name].files
+            ]
             rows = parts[0] if len(parts) == 1 else in_order(name, pa.concat_tables(parts))
             return manifest, _unsealed(manifest, with_later_columns(name, rows))
         except (FileNotFoundError, DamagedFileError) as error:
@@ -66,6 +74,21 @@ def with_entity(rows: pa.Table, entity: str | None) -> pa.Table:
         return rows
     names = [name for name in rows["entity"].unique().to_pylist() if compared(name) == compared(entity)]
     return rows.filter(pc.field("entity").isin(pa.array(names, pa.string())))
+
+
+def _for_each_person(
+    table: VersionedTable, manifest: Manifest, wanted: dict[str, str]
+) -> list[dict[str, str]]:
+    """The wanted values as they are, and with the person of each tenant in which the subject is an alias."""
+    if "subject" not in wanted:
+        return [wanted]
+    alias = unicodedata.normalize("NFC", wanted["subject"])
+    found = [wanted | {"subject": subject} for subject in sorted({wanted["subject"], alias})]
+    whose = {"alias": alias} | {name: wanted[name] for name in wanted.keys() & {"tenant"}}
+    for part in manifest.tables["identities"].files if "identities" in manifest.tables else ():
+        links = _read(table.open(part), whose).select(["tenant", "subject"])
+        found += [wanted | link for link in links.to_pylist()]
+    return found
 
 
 def _read(file: PartFile, wanted: dict[str, str]) -> pa.Table:
