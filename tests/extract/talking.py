@@ -1,6 +1,7 @@
 """Runs many talks in one store, each under a tenant of its own, and says what memory got wrong."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -53,6 +54,15 @@ def store_after(folder, *nights):
     return folder / "store"
 
 
+def quotes(block, said):
+    """Whether a line of the block has every word of one of the sentences that were said last."""
+    text = said if isinstance(said, str) else said[-1]["content"]
+    sentences = [set(re.findall(r"\w+", each)) for each in re.split(r"[.!?]+\s", text.lower())]
+    return any(
+        words <= set(re.findall(r"\w+", line)) for words in sentences if len(words) > 1 for line in block
+    )
+
+
 def faults(store, tenant, talk):
     memory = FactStore(store, tenant)
     own = [fact for fact in memory.facts("ana") if fact.entity is None]
@@ -74,6 +84,9 @@ def faults(store, tenant, talk):
         "hidden": lambda words: not shows(words),
         "unrecalled": lambda word: not any(word in hit.text.lower() for hit in memory.recall("ana", word)),
     }
+    if talk.get("is_change") and quotes(block, talk["says"][-1]):
+        # The old fact may stand, since the block shows the change beside it.
+        del checks["lacks"], checks["hidden"]
     found = [
         f"{name} {each}" for name, holds in checks.items() for each in talk.get(name, ()) if not holds(each)
     ]

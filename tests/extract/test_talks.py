@@ -5,10 +5,11 @@ import random
 import pytest
 
 from factfold import FactStore
+from factfold.analysis.explain.explanation import explain
 from factfold.store.table import VersionedTable
 from tests.extract.talking import faults, records_of, store_after, talks_in
 
-TALKS = talks_in("talks.jsonl", "more_talks.jsonl")
+TALKS = talks_in("talks.jsonl", "more_talks.jsonl", "everyday_talks.jsonl")
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,10 @@ def test_the_order_of_arrival_changes_nothing(store, tmp_path):
 
 
 def test_what_was_asked_to_be_forgotten_is_not_in_the_history(store):
-    assert [each.object for each in FactStore(store, "talks-2").history("ana")] == ["Lyon"]
+    assert [each.object for each in FactStore(store, "talks-2").history("ana")] == [
+        "Lyon",
+        "I moved to Lyon.",
+    ]
 
 
 def test_other_people_and_systems_are_in_the_graph(store):
@@ -55,3 +59,18 @@ def test_other_people_and_systems_are_in_the_graph(store):
         ("entity:ana:invoicing%20service", "depends_on", "value:ledger%20database"),
     }
     assert ("subject:ana", "has_contact_named", "entity:ana:carol") in edges("Carol is my manager.")
+
+
+def test_explain_gives_the_reason_for_an_ending_and_for_an_exclusion(store):
+    ended = explain(str(store), "talks-8", "ana", "lives_in", None)
+    assert "Bern was retracted on 2026-03-03. The reason: the user said so." in ended["reason"]
+    assert [row["reason"] for row in ended["statements"]] == ["said", None]
+
+    # "I live in Bath.", "I moved to Hull.", "Forget that I moved to Hull."
+    excluded = explain(str(store), "more_talks-13", "ana", "lives_in", None)
+    assert [(row["object"], row["reason"]) for row in excluded["statements"]] == [
+        ("Bath", "replaced"),
+        ("Bath", None),
+    ]
+    assert [(row["reason"], row["episodes"]) for row in excluded["exclusions"]] == [("request", 1)]
+    assert "Hull" not in str(excluded)

@@ -22,6 +22,7 @@ from factfold.common.names import DEFAULT_TENANT
 
 _EPISODE_COLUMNS = ["time", "episode", "object", "counts", "file", "line"]
 _SHOWN_EPISODES = 20
+_OPTIONAL = ("entity", "reason", "earlier_quote")
 
 
 def explain(
@@ -44,13 +45,26 @@ def explain(
     if output is Format.json:
         print_json(found)
     elif output.is_csv:
-        rows = [{"op": "vote", "quote": None, **row} for row in found["episodes"]]
+        blank = dict.fromkeys(("quote", "reason", "earlier_quote"))
+        rows = [{"op": "vote", **blank, **row} for row in found["episodes"]]
         rows += [{"counts": None, **row} for row in found["statements"]]
-        print_rows(rows, output, ["op", *_EPISODE_COLUMNS, "quote", *contexts])
+        print_rows(rows, output, ["op", *_EPISODE_COLUMNS, "quote", *contexts, "reason", "earlier_quote"])
     else:
         say(f"Version {found['version']}, as of {found['as_of']:%Y-%m-%d %H:%M} UTC")
         say(printable(found["reason"]))
-        has_entity = any(row["entity"] for row in found["statements"])
+        said = [
+            "time",
+            "episode",
+            "op",
+            "entity",
+            "object",
+            "reason",
+            "quote",
+            "earlier_quote",
+            "file",
+            "line",
+        ]
+        unused = {name for name in _OPTIONAL if not any(row[name] for row in found["statements"])}
         for title, name, columns in (
             (
                 "Ballot",
@@ -58,11 +72,7 @@ def explain(
                 [*contexts, "object", "evidence_count", "total_count", "support", "votes_needed"],
             ),
             ("Votes", "episodes", [*contexts, *_EPISODE_COLUMNS]),
-            (
-                "Statements",
-                "statements",
-                ["time", "episode", "op", *["entity"] * has_entity, "object", "quote", "file", "line"],
-            ),
+            ("Statements", "statements", [name for name in said if name not in unused]),
         ):
             if rows := found[name]:
                 more = f": the first {_SHOWN_EPISODES} of {len(rows):,}; `--format json` has all"

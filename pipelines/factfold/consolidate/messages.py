@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from factfold.consolidate.counting import REQUESTING, choose_events
+from factfold.consolidate.counting import choose_events
 from factfold.store.decisions import Decisions
 from factfold.store.shard import Shard
 
@@ -12,8 +12,12 @@ _EXCLUDED = "select distinct tenant, subject, message_key from exclusions where 
 def choose_messages(shard: Shard, decisions: Decisions, events: str) -> str:
     """From here on, `publishable_messages` are of these events. Returns the query of those that decide them."""
     withheld = pa.schema(dict.fromkeys(("tenant", "subject", "message_key"), pa.string())).empty_table()
-    if shard.scalar(f"select exists (from {events} {REQUESTING})"):
-        choose_events(shard, decisions, f"-- materialized\nfrom {events} {REQUESTING}")
+    decisions.apply_to(shard, "events")
+    if (requesting := shard.arrow("requesting_subjects")).num_rows:
+        shard.give(requesters=requesting)
+        choose_events(
+            shard, decisions, f"-- materialized\nfrom {events} semi join requesters using (tenant, subject)"
+        )
         withheld = shard.arrow(_EXCLUDED)
     shard.give(unpublished_messages=withheld)
     if shard.sealing.predicates:

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from factfold.common.names import NOTE
+
 # The contract's default for what a subject says outright.
 STATED_CONFIDENCE = 0.9
 # What people say of themselves comes early and is short. The rest is pasted, and is not read.
@@ -10,9 +12,13 @@ MAX_MESSAGE_LENGTH = 10_000
 # Ends the predicate whose objects are the names of another's: `has_pet_named`.
 NAMED = "_named"
 
-# `clear` ends only other values of its own predicate. `forget` and `withhold` are requests to forget and not to
-# store, and `remember` takes such a request back. `introduce` only makes its entity the subject's own.
-Op = Literal["assert", "retract", "clear", "forget", "withhold", "remember", "introduce", "unquotable"]
+# The objects of a request that names nothing. It covers everything, the conversation, the user's last or next
+# message in it, their last in any conversation, or the claims that share its quote.
+EVERYTHING, CONVERSATION, LAST_TURN, NEXT_TURN, LAST_SAID, BESIDE = "*", "=", "^", ">", "<", "."
+
+# `forget` and `withhold` are requests to forget and not to store, and `remember` takes the second back. `introduce`
+# only makes its entity the subject's own. `unquotable` says that the message is not all the user's own, sincere words.
+Op = Literal["assert", "retract", "forget", "withhold", "remember", "introduce", "unquotable"]
 
 
 class Claim(NamedTuple):
@@ -41,8 +47,12 @@ class Claim(NamedTuple):
     def is_request(self) -> bool:
         return self.op in ("forget", "withhold")
 
+    @property
+    def is_note(self) -> bool:
+        return self.predicate == NOTE and self.op == "assert"
+
     def named(self, name: str) -> list["Claim"]:
-        """With a name for its object: the subject has a cat, and a pet named Mochi; and Mochi is a cat."""
+        """Gives the claims for a named object: the subject has a cat, and a pet named Mochi; and Mochi is a cat."""
         claim = self._replace(introduces=name if self.op == "assert" else None)
         link = claim._replace(predicate=self.predicate + NAMED, object=name)
         kind = self._replace(predicate="is_a", entity=name, introduces=None)

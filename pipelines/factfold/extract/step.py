@@ -2,28 +2,28 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from itertools import groupby, islice
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
 
 import pyarrow as pa
 
-from factfold.common.invisible import visible
 from factfold.common.warnings import warn
 from factfold.config.settings import Config
-from factfold.config.text import Mask
-from factfold.extract.extractor import Conversation, Extraction, Extractor, Message
+from factfold.store.kept_claims import restore_kept_claims
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
-from factfold.text.masking import mask
+
+if TYPE_CHECKING:
+    from factfold.extract.batches import Batch, Batcher
 
 log = logging.getLogger("factfold")
 
-_CONVERSATIONS_A_COMMIT = 50_000
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MESSAGE = ("tenant", "subject", "message_key")
-_CONVERSATION = ("tenant", "subject", "conversation")
+Item = TypeVar("Item")
+
+_BATCHES_A_COMMIT = 50
+_CONVERSATIONS_A_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,15 @@ class Extracted:
 
 
 def extract(config: Config, warehouse: Warehouse, *, may_call: bool) -> Extracted:
-    """Without `may_call`, the model's claims come from the cache alone, and the rest are counted as owed."""
-    names = {source.extract for source in config.sources.values()} - {"none"}
+    """Stores the claims that are owed. Without `may_call`, the model's come from the cache alone."""
+    names = {source.extract for source in config.sources.values()}
     counts: Counter[str] = Counter()
     llm_error = None
+    if "patterns" in names:
+        _extract_with_patterns(config, warehouse, counts)
     # The model comes last, since it compares its claims with those of every source.
-    for name in sorted(names, key="llm".__eq__):
-        extractor_on, conclude = _extractor(name, config, may_call, counts)
-        for number in warehouse.shards:
-            with warehouse.open(number) as shard:
-                counts["texts_extracted"] += _extract_owed(shard, name, extractor_on(shard), config.mask)
-        llm_error = conclude(warehouse) or llm_error
+    if "llm" in names:
+        llm_error = _extract_with_model(config, warehouse, counts, may_call)
     if counts["messages_not_english"]:
         warn(
             "not_english",
@@ -64,96 +62,76 @@ def extract(config: Config, warehouse: Warehouse, *, may_call: bool) -> Extracte
     return Extracted(**counts, llm_error=llm_error)
 
 
-def _extractor(
-    name: str, config: Config, may_call: bool, counts: Counter[str]
-) -> tuple[Callable[[Shard], Extractor], Callable[[Warehouse], str | None]]:
-    """The extractor for a shard, and what to call after the last. A new one is named here, and in `Source.extract`."""
-    if name == "llm":
-        from factfold.extract.llm.cache import CachedModel
-
-        model = CachedModel(config, may_call, counts)
-        return model.on, model.conclude
+def _extract_with_patterns(config: Config, warehouse: Warehouse, counts: Counter[str]) -> None:
     from factfold.extract.english.patterns import PatternExtractor
 
-    keeps_notes = any(source.notes for source in config.sources.values() if source.extract == name)
-    patterns = PatternExtractor(config.terms, keeps_notes=keeps_notes, counts=counts)
-    return lambda _: patterns, lambda _: None
+    keeps_notes = any(source.notes for source in config.sources.values() if source.extract == "patterns")
+    fingerprint = PatternExtractor(config.terms, keeps_notes=keeps_notes).fingerprint
+    for number in warehouse.shards:
+        with warehouse.open(number) as shard:
+            if batcher := _owed(shard, config, "patterns", fingerprint):
+                batches = batcher.with_patterns(shard.arrow("owed_messages"), config.terms, keeps_notes)
+                _record(shard, batches, counts)
+            restore_kept_claims(shard, warehouse.store)
 
 
-def _extract_owed(shard: Shard, name: str, extractor: Extractor, masking: Mask) -> int:
-    """Returns how many different texts were read."""
-    shard.bind(extractor=name, fingerprint=extractor.fingerprint)
+def _extract_with_model(
+    config: Config, warehouse: Warehouse, counts: Counter[str], may_call: bool
+) -> str | None:
+    from factfold.extract.llm.cache import CachedModel
+
+    model = CachedModel(config, may_call, counts)
+    for number in warehouse.shards:
+        with warehouse.open(number) as shard:
+            extractor = model.on(shard)
+            if batcher := _owed(shard, config, "llm", extractor.fingerprint):
+                results = extractor.read(batcher.conversations(shard.arrow("owed_messages")))
+                _record(shard, map(batcher.batch, _groups(results, _CONVERSATIONS_A_BATCH)), counts)
+            restore_kept_claims(shard, warehouse.store)
+    return model.conclude(warehouse)
+
+
+def _owed(shard: Shard, config: Config, extractor: str, fingerprint: str) -> "Batcher | None":
+    """Sets the graph up to give this extractor's `owed_messages`. Returns None if there are none."""
+    zones = {name: source.timezone for name, source in config.sources.items() if source.timezone != "UTC"}
+    shard.bind(extractor=extractor, fingerprint=f"{fingerprint} {sorted(zones.items())}")
     if not shard.scalar("select exists (from owed_conversations)"):
-        return 0
-    messages = shard.arrow("owed_messages")
-    log.info("Looking for statements in %d message(s).", messages.num_rows)
+        return None
+    from factfold.extract.batches import Batcher
+
+    log.info("Looking for statements in %d message(s).", shard.scalar("select count(*) from owed_messages"))
     # A conversation with no text left has nothing more to give.
     _mark_read(shard, "from owed_conversations anti join owed_messages using (tenant, subject, conversation)")
-    results = extractor.read(_conversations(messages, masking))
-    texts = set()
-    while part := list(islice(results, _CONVERSATIONS_A_COMMIT)):
-        _record(shard, name, part)
-        texts |= {hash(said.text) for each, claims in part for said in each.messages if said.key in claims}
-    return len(texts)
+    return Batcher(extractor, config.mask, zones, shard.arrow("from main.claims limit 0").schema)
 
 
-def _conversations(messages: pa.Table, masking: Mask) -> Iterator[Conversation]:
-    # A message whose log is gone was stored before the setting was turned on.
-    is_masked_again = masking != Mask()
-    rows = (
-        row for batch in messages.to_batches(10_000) for row in zip(*batch.to_pydict().values(), strict=True)
-    )
-    for (tenant, subject, name), own in groupby(rows, lambda row: row[:3]):
-        yield Conversation(
-            tenant,
-            subject,
-            name,
-            [
-                Message(
-                    key,
-                    role,
-                    _EPOCH + timedelta(microseconds=time),
-                    _readable(text, masking, is_masked_again),
-                )
-                for *_, key, role, time, text in own
-            ],
+def _record(shard: Shard, batches: Iterable["Batch"], counts: Counter[str]) -> None:
+    """Replaces the claims of the messages that were read, and has their subjects counted again."""
+    texts: set[int] = set()
+    for group in _groups(batches, _BATCHES_A_COMMIT):
+        shard.give(
+            extracted_messages=pa.concat_tables(batch.messages for batch in group),
+            finished=pa.concat_tables(batch.finished for batch in group),
+            new_claims=pa.concat_tables(batch.claims for batch in group),
         )
-
-
-def _readable(text: str, masking: Mask, is_masked_again: bool) -> str:
-    """Invisible characters may have hidden a secret from the mask."""
-    shown = visible(text)
-    return mask(shown, masking) if is_masked_again or shown != text else shown
-
-
-def _record(shard: Shard, extractor: str, results: list[Extraction]) -> None:
-    """Replace the claims of the messages that were read, and have their subjects counted again."""
-    messages, claims, finished = [], [], []
-    for conversation, found in results:
-        owner = {"tenant": conversation.tenant, "subject": conversation.subject, "extractor": extractor}
-        for key, own in found.items():
-            messages.append({**owner, "message_key": key})
-            claims += [
-                {**messages[-1], "claim_no": number, **claim._asdict()} for number, claim in enumerate(own)
-            ]
-        if all(message.key in found for message in conversation.user_messages):
-            finished.append({**owner, "conversation": conversation.name})
-    shard.give(
-        extracted_messages=pa.Table.from_pylist(messages, _texts(*_MESSAGE, "extractor")),
-        finished=pa.Table.from_pylist(finished, _texts(*_CONVERSATION)),
-        new_claims=pa.Table.from_pylist(claims, shard.arrow("from main.claims limit 0").schema),
-    )
-    with shard.transaction():
-        shard.insert("stale_subjects", "reclaimed_subjects")
-        shard.delete("claims", "extracted_messages", (*_MESSAGE, "extractor"))
-        shard.insert("claims", "new_claims")
-        _mark_read(shard, "from owed_conversations semi join finished using (tenant, subject, conversation)")
+        with shard.transaction():
+            shard.insert("stale_subjects", "reclaimed_subjects")
+            shard.delete("claims", "extracted_messages", ("tenant", "subject", "message_key", "extractor"))
+            shard.insert("claims", "new_claims")
+            _mark_read(
+                shard, "from owed_conversations semi join finished using (tenant, subject, conversation)"
+            )
+        for batch in group:
+            texts |= batch.text_hashes
+            counts.update(batch.counts)
+    counts["texts_extracted"] += len(texts)
 
 
 def _mark_read(shard: Shard, conversations: str) -> None:
-    shard.delete("extractions", conversations, (*_CONVERSATION, "extractor"))
+    shard.delete("extractions", conversations, ("tenant", "subject", "conversation", "extractor"))
     shard.insert("extractions", conversations)
 
 
-def _texts(*names: str) -> pa.Schema:
-    return pa.schema(dict.fromkeys(names, pa.string()))
+def _groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])

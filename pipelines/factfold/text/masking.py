@@ -18,8 +18,8 @@ _ISSUED = re.compile(
     r"4(?:\d{12}|\d{15}|\d{18})|(?:5\d|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:35|6\d)\d{14,17}"
 )
 
-# Two digits that stand together, which every number below has.
-_NUMBER_HINT = re.compile(r"[0-9]{2}")
+# Six digits close together, which every number below has.
+_NUMBER_HINT = re.compile(r"[0-9](?:[^0-9]{0,12}+[0-9]){5}")
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2}\d\d(?:[ \u00a0-]?[A-Z0-9]){11,30}", re.IGNORECASE | re.ASCII)
 _IBAN_PART = re.compile(r"[A-Za-z0-9]+")
 _SHORTEST_IBAN = 15

@@ -1,6 +1,6 @@
 -- One row for each wording of a subject's value for one of the `concealed` predicates, with the message that gave
--- it. With a `concealed_value`, only of that value or, among notes, of those that mention it.
--- variables: concealed, concealed_value
+-- it.
+-- variables: concealed
 -- materialized
 with shown as (
     select
@@ -33,11 +33,4 @@ select
     unnest(wordings_of(shown.object, rules.aliases, rules.is_case_sensitive)) as wording
 from shown
 left join rules on shown.predicate = rules.predicate
-where
-    list_contains($concealed::varchar[], shown.predicate)
-    and (
-        $concealed_value::varchar is null
-        or compared(spelled(shown.object, rules.aliases, rules.is_case_sensitive), false)
-        = compared(spelled($concealed_value::varchar, rules.aliases, rules.is_case_sensitive), false)
-        or (shown.predicate in ('note', 'standing_instruction') and mentions(shown.object, $concealed_value::varchar))
-    )
+where list_contains($concealed::varchar[], shown.predicate)

@@ -7,7 +7,7 @@ select * from request_exclusions
 
 union all by name
 
-select * from erasure_exclusions
+select * from decided_exclusions
 
 union all by name
 

@@ -4,7 +4,7 @@
 with said as (
     select
         *,
-        compared(coalesce(introduces, entity), false) as name
+        compared(coalesce(entity, introduces), false) as name
     from joined_statements
     -- What ended before it was said never held.
     where until is null or until > occurred_at
@@ -14,28 +14,28 @@ introductions as (
     select
         tenant,
         subject,
-        name,
+        compared(coalesce(introduces, entity), false) as introduced,
         occurred_at,
         min(trimmed(coalesce(introduces, entity))) as spelling,
         min(value) filter (where predicate in ('has_family', 'has_contact') and value != name) as role,
         min(value) filter (where predicate = 'has_pet') as species
     from said
     where introduces is not null or (entity is not null and message_key is null)
-    group by tenant, subject, name, occurred_at
+    group by tenant, subject, introduced, occurred_at
 ),
 
 entities as (
     select
         tenant,
         subject,
-        name,
+        introduced as name,
         occurred_at,
         min(spelling) over by_name as spelling,
         arg_min(role, occurred_at) over by_name as first_role,
         last_value(coalesce(role, species) ignore nulls) over (by_name order by occurred_at) as latest_kind,
         last_value(role ignore nulls) over (by_name order by occurred_at) as latest_role
     from introductions
-    window by_name as (partition by tenant, subject, name)
+    window by_name as (partition by tenant, subject, introduced)
 ),
 
 named as (

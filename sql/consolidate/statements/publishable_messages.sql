@@ -17,7 +17,7 @@ stated as (
         message_key,
         list_sort(list(distinct plain_fact_id(tenant, subject, entity, predicate, value))) as fact_ids
     from owned_statements
-    where op = 'assert' and message_key is not null
+    where op = 'assert' and message_key is not null and not is_stand_in(value)
     group by tenant, subject, message_key
 ),
 

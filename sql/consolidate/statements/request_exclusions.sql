@@ -29,6 +29,29 @@ turns_beside as (
         and (requests.episode is not null or abs(epoch(requests.occurred_at - texts.occurred_at)) <= 1800)
 ),
 
+user_messages as (
+    select * from searched_texts
+    where kind = 'user'
+),
+
+last_said as (
+    select
+        texts.text_no,
+        requests.request_key
+    from requests
+    asof inner join user_messages as earlier
+        on
+            requests.tenant = earlier.tenant
+            and requests.subject = earlier.subject
+            and requests.text_no > earlier.text_no
+    inner join searched_texts as texts
+        on
+            earlier.tenant = texts.tenant
+            and earlier.subject = texts.subject
+            and earlier.message_key = texts.message_key
+    where requests.object = '<'
+),
+
 conversations as (
     select
         texts.text_no,
@@ -62,6 +85,8 @@ covered as materialized (
         select * from named_texts
         union
         select * from turns_beside
+        union
+        select * from last_said
         union
         select * from conversations
         union

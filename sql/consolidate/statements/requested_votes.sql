@@ -12,7 +12,9 @@ select
     request.request_key,
     seen.predicate,
     seen.value,
-    request.occurred_at as cutoff
+    request.occurred_at as cutoff,
+    -- The votes stay in the ballot, so that no other value gains by them.
+    '[erased:]' as stand_in
 from forget_requests as request
 inner join seen
     on

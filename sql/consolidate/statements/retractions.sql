@@ -18,3 +18,7 @@ select * from replacement_retractions
 union all by name
 
 select * from verdict_retractions
+
+union all by name
+
+select * from erasure_endings

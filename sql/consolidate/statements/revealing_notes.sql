@@ -1,6 +1,6 @@
--- One row for each note that repeats one of the `concealed_values`. Where a whole predicate is concealed, so is
--- each note on its topic: a typed fact would have hidden "I have a mild allergy to nuts".
--- variables: concealed, concealed_value
+-- One row for each note that repeats one of the `concealed_values`, or is on the topic of a concealed predicate: a
+-- typed fact would have hidden "I have a mild allergy to nuts".
+-- variables: concealed
 -- materialized
 with notes as (
     select * from made_statements
@@ -19,4 +19,4 @@ semi join concealed_values as hidden
 union
 
 select * from notes
-where $concealed_value::varchar is null and list_has_any(split(topics, ' '), $concealed::varchar[])
+where list_has_any(split(topics, ' '), $concealed::varchar[])

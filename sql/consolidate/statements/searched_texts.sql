@@ -21,6 +21,18 @@ with texts as (
         list_concat(words_in(concat_ws(' ', object, spelling, entity, role)), [predicate], split(topics, ' ')) as words
     from owned_statements
     semi join forget_requests using (tenant, subject)
+    where not is_stand_in(object)
+
+    union all by name
+
+    select
+        tenant,
+        subject,
+        request_key as statement_key,
+        op,
+        occurred_at
+    from forget_requests
+    where message_key is null
 
     union all by name
 

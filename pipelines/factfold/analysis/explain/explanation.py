@@ -1,4 +1,4 @@
-"""Why something is, or is not, a fact."""
+"""Says why something is, or is not, a fact."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from factfold.consolidate.counting import evidence_in, pass_over_absent_text, sh
 from factfold.consolidate.evidence import reading, with_files
 from factfold.engine.graph import Graph, Row
 from factfold.store.listing import published_rows
+from factfold.store.people import persons
 
 RULE = """
     select
@@ -15,6 +16,25 @@ RULE = """
         min_episodes, min_statements, window_size as window, decay_rate, review_below, vote, context_path as per
     from rules where predicate in ($predicate, '') order by predicate desc limit 1
 """
+# By the `reason` of a retraction.
+_ENDINGS = {
+    "said": "the user said so",
+    "source": "a statement's source said so",
+    "opposite": "the opposite was stated",
+    "variant": "another form of it was stated",
+    "given_up": "the thing of that name was given up",
+    "replaced": "a value that is now left out replaced it",
+    "erasure": "words that have been erased ended it",
+    "verdict_ends": "a model found that a later statement ends it",
+    "verdict_replaces": "a model found that a later statement replaces it",
+}
+# By the `reason` of an exclusion.
+_EXCLUSIONS = {
+    "echo": "a tool only repeated injected memory, and cast no vote",
+    "request": "evidence is left out, because the user asked to have it forgotten",
+    "erasure": "evidence is left out, because it was erased",
+    "sensitive": "evidence is left out, because it would show a sensitive value",
+}
 
 
 def explain(
@@ -27,12 +47,13 @@ def explain(
     names_other_tenants: bool = True,
     entity: str | None = None,
 ) -> dict[str, Any]:
-    """The version's facts, beside the stored evidence up to its `as_of` under the rules of the last run."""
+    """Gives the version's facts, beside the stored evidence up to its `as_of` under the rules of the last run."""
     tenant, subject, predicate = map(trimmed, (tenant, subject, predicate))
     manifest, published = published_rows(
         location, version, "facts", tenant=tenant, subject=subject, predicate=predicate
     )
     with reading(location) as (warehouse, decisions):
+        subject = persons(warehouse, tenant, [subject])[subject]
         number = shard_holding(warehouse, tenant, subject)
         with evidence_in(
             warehouse, decisions, number, as_of=manifest.as_of, tenant=tenant, subject=subject
@@ -42,7 +63,9 @@ def explain(
             found = {name: shard.rows(f"explained_{name}") for name in ("ballot", "votes", "statements")}
             (rule,) = shard.rows(RULE)
             held = shard.rows("from new_current_facts where predicate = $predicate")
-            asides = _asides(shard, tenant, any(found.values()), names_other_tenants)
+            exclusions = shard.rows("explained_exclusions")
+            asides = _asides(shard, tenant, any([*found.values(), exclusions]), names_other_tenants)
+        asides += [f"In {row['episodes']:,} episode(s) {_EXCLUSIONS[row['reason']]}." for row in exclusions]
         with_files(warehouse, found["votes"], found["statements"])
         corrections = [
             correction.opened(warehouse.store.sealer()).model_dump(exclude={"tenant", "subject", "is_sealed"})
@@ -75,6 +98,7 @@ def explain(
         "ballot": found["ballot"],
         "episodes": found["votes"],
         "statements": found["statements"],
+        "exclusions": exclusions,
         "corrections": corrections,
     }
 
@@ -107,6 +131,10 @@ def why_fact(fact: Row, rule: Row) -> str:
     return grounds + status
 
 
+def why_ended(retraction: Row) -> str:
+    return f"The reason: {_ENDINGS[retraction['reason']]}."
+
+
 def _decision(correction: Row) -> str:
     action = "pinned" if correction["is_pin"] else "removed"
     reason = f": {correction['reason'].rstrip('.')}" if correction["reason"] else ""
@@ -128,7 +156,7 @@ def _why_not(rule: Row, ballot: list[Row], statements: list[Row]) -> list[str]:
             )
     for last in statements[:1]:
         if last["op"] == "retract":
-            reasons.append(f"{last['object']} was retracted on {last['time']:%Y-%m-%d}.")
+            reasons.append(f"{last['object']} was retracted on {last['time']:%Y-%m-%d}. {why_ended(last)}")
         elif rule["min_statements"] > 1:
             reasons.append(f"A statement counts once {rule['min_statements']} episodes have made it.")
         else:
@@ -137,7 +165,7 @@ def _why_not(rule: Row, ballot: list[Row], statements: list[Row]) -> list[str]:
 
 
 def _asides(graph: Graph, tenant: str, has_evidence: bool, names_other_tenants: bool) -> list[str]:
-    """What the subject's events hold that does not count."""
+    """Says what the subject's events hold that does not count."""
     of_subject = "from events where subject = $subject"
     tenants = graph.scalar(f"select list(distinct tenant order by tenant) {of_subject}") or []
     if tenant not in tenants:
@@ -154,9 +182,4 @@ def _asides(graph: Graph, tenant: str, has_evidence: bool, names_other_tenants: 
         )
     if later := graph.scalar(f"select count(*) {of_subject} and tenant = $tenant and occurred_at > $as_of"):
         asides.append(f"{later:,} event(s) of the subject are later than as_of, and do not count yet.")
-    echoes = (
-        "select count(distinct episode) from echoes semi join observations using (episode, predicate, value)"
-    )
-    if echoed := graph.scalar(f"{echoes} where predicate = $predicate"):
-        asides.append(f"In {echoed:,} episode(s) a tool only repeated injected memory, and cast no vote.")
     return asides

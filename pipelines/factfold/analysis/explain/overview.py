@@ -10,6 +10,7 @@ from factfold.consolidate.evidence import reading, with_files
 from factfold.engine.graph import Row
 from factfold.store.listing import published_rows
 from factfold.store.manifest import Manifest
+from factfold.store.people import persons
 
 _LISTS = {"ballot": "explained_ballot", "episodes": "explained_votes", "statements": "explained_statements"}
 _MISSES_A_BALLOT = 3
@@ -19,6 +20,7 @@ def overview(location: str, tenant: str, subject: str) -> list[Row]:
     """For each predicate, the lists that `explain` gives, `reasons` by fact id, and `misses`."""
     tenant, subject = trimmed(tenant), trimmed(subject)
     with reading(location) as (warehouse, decisions):
+        subject = persons(warehouse, tenant, [subject])[subject]
         manifest, published = published_rows(location, None, "facts", tenant=tenant, subject=subject)
         own = {
             "facts": published.to_pylist(),

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from factfold.common.bundled import DATA
 from factfold.config.vocabulary import bundled_vocabulary
-from factfold.extract.english.words import Words, word_classes
+from factfold.extract.english.words import LISTS, Words
 
 WEIGHTS = DATA / "notes" / "weights.tsv"
 BIAS = "<bias>"
@@ -16,7 +16,7 @@ WORTH_KEEPING = 0.5
 # A class lets a word that training never saw count like its fellows.
 _CLASSES = {
     word: f"<{name}>"
-    for name, words in (*bundled_vocabulary()["kinds"].items(), *word_classes().items())
+    for name, words in (*bundled_vocabulary()["kinds"].items(), *LISTS["classes"].items())
     for word in words.split()
 }
 # A capital after a word, which leaves out the first word and anyone who is being addressed.

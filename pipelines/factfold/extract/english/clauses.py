@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from factfold.extract.english.casual import opens_a_question
 from factfold.extract.english.phrases.nouns import is_word
 from factfold.extract.english.words import Words, listed
 
@@ -14,6 +15,7 @@ _QUESTION_OPENERS = listed("question_openers")
 _PASSING = listed("passing")
 _CHANGES = listed("changes")
 _REPORTING = frozenset(["said", "says", "wrote", "writes", "claims", "thinks", "replied"])
+_TAGS = frozenset(["right", "correct", "no", "not", "yeah", "yes", "huh", "eh", "or"])
 _FROM_NOW = re.compile(r"^(?:as of|starting)|my (?:first|last) day")
 _DENYING = frozenset(["do", "does", "am", "is", "are", "'s", "actually", "really", "definitely", "even"])
 _LEAD_IN_ENDS = frozenset(tuple(pair.split("_")) for pair in listed("lead_in_ends"))
@@ -30,12 +32,27 @@ def stated_end(text: Words) -> int:
         if word in _UNREAL and not _is_harmless(text, index):
             return index
         if is_opening and (
-            (word in _UNREAL_OPENERS and (index == 0 or text.at(index + 1) == "i"))
+            (
+                word in _UNREAL_OPENERS
+                and (index == 0 or text.at(index + 1) == "i")
+                and not _is_time(text, index)
+            )
             or (word in _QUESTION_OPENERS and _is_question(text, index))
         ):
             return index
         is_opening = word in _JOINERS or (is_opening and word in _LEAD_INS)
-    return 0 if "?" in words[-3:] else len(words)
+    if "?" not in words[-3:]:
+        return len(words)
+    # "I'm vegan, dinner ideas?" states something, and "I'm vegan, right?" does not.
+    pause = max((index for index, word in enumerate(words) if word == ","), default=0)
+    return pause if _TAGS.isdisjoint(words[pause:]) else 0
+
+
+def _is_time(text: Words, index: int) -> bool:
+    """Tells "after that trip", which has happened, from "after I move"."""
+    return text.at(index) == "after" and (
+        text.at(index + 1) in ("that", "years") or text.at(index + 1).isdigit()
+    )
 
 
 def _is_harmless(text: Words, index: int) -> bool:
@@ -46,9 +63,11 @@ def _is_harmless(text: Words, index: int) -> bool:
 
 
 def _is_question(text: Words, index: int) -> bool:
-    if text.at(index) == "do" and text.at(index + 1) == "not" and "?" not in text.words:
+    if text.at(index + 1) == "not" and text.at(index + 2) not in ("i", "you", "we", "it", "that", "they"):
         return False
-    return index == 0 or "?" in text.words or text.at(index + 1) in ("i", "you")
+    return (
+        index == 0 or "?" in text.words or text.at(index + 1) in ("i", "you") or opens_a_question(text, index)
+    )
 
 
 def clause_starts(text: Words, end: int) -> list[int]:

@@ -1,16 +1,11 @@
 """Tells messages that are not in English, by their letters and their commonest words."""
 
 import re
-import tomllib
 
-from factfold.common.bundled import DATA
+from factfold.extract.english.words import listed
 
-_LISTS = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
-_FOREIGN = frozenset(_LISTS["foreign"].split())
-_ENGLISH = frozenset(
-    " ".join(_LISTS[name] for name in ("stops", "spoilers", "verbs", "prepositions")).split()
-)
-_ENGLISH |= {"the", "my", "our"}
+_FOREIGN = listed("foreign")
+_ENGLISH = listed("stops", "spoilers", "verbs", "prepositions") | {"the", "my", "our"}
 _WORD = re.compile(r"[^\W\d_]+")
 _LAST_LATIN = "\u024f"
 _ENOUGH_CHARACTERS = 400

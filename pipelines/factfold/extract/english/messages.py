@@ -1,122 +1,157 @@
-"""Gathers the claims of a message's sentences. What a request to forget covers is withheld, and never stated."""
+"""Gathers the claims of a message's sentences, with the requests to forget among them."""
 
-from datetime import datetime
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from factfold.common.names import ANY_VALUE, LAST_MESSAGE, NOTE
-from factfold.extract.claims import STATED_CONFIDENCE, Claim
-from factfold.extract.english.requests import Request, is_request_to_remember, named, request_in
-from factfold.extract.english.sentences import SentenceReader, last_named
-from factfold.extract.english.words import Words, in_order
-from factfold.text.gist import topic_words
+from factfold.common.names import NOTE
+from factfold.extract.claims import BESIDE, LAST_SAID, LAST_TURN, NEXT_TURN, STATED_CONFIDENCE, Claim
+from factfold.extract.english.found import Scene
+from factfold.extract.english.prose import Sentence
+from factfold.extract.english.requests import Request, is_request_to_remember, request_in, topic_in
+from factfold.extract.english.sentences import SentenceReader
+from factfold.extract.english.topics import naming, search_words
+from factfold.extract.english.words import Words, listed
 
-# With this, `sql/consolidate/statements/forget_requests.sql` takes a request only if the last message stated something.
-_DOUBTFUL_CONFIDENCE = 0.5
+_CHANGEABLE = listed("changeable")
 _PAUSES = (",", ":", ";", "-", "\u2013", "\u2014", "but")
-_CHANGEABLE = frozenset(topic_words(NOTE, " ".join(in_order("changeable"))))
 # "Forget my son's allergy" mentions the son, and does not ask to forget him.
-_IN_PASSING = ("has_family", "has_pet", "has_contact", "works_with", "is_a")
+_IN_PASSING = ("has_family", "has_pet", "has_contact", "works_with", "is_a", NOTE)
+_AHEAD = re.compile(r"\b(?:something|next|follow\w+|about to|going to|gonna|will)\b|:$")
+_TOLD = re.compile(r"\bi (?:just |last )(?:said|told|shared|mentioned)\b")
+_ANNOUNCING = re.compile(r"\b(?:tell you|share|say|ask you) something\b")
+_BEHIND = re.compile(r"\b(?:that|it|above|last|previous|said|told)\b")
+# A request with more words than this before or after it has a statement beside it.
+_FEWEST_BESIDE = 2
+# "Thought so." is not what a later "it" points to.
+_LONGEST_ASIDE = 3
 
 
-class _Said(NamedTuple):
-    """A sentence, or a piece of one."""
-
-    text: Words
-    written: str
-
-    def piece(self, start: int, end: int) -> "_Said":
-        span = slice(self.text.spans[start][0], self.text.spans[end - 1][1])
-        return _Said(Words.of(self.text.text[span]), self.written[span])
-
-
-class _Asked(NamedTuple):
-    request: Request
-    quote: str
-
-    def claim(self, predicate: str, words: str) -> Claim:
-        """A thing that is named stays withheld. "Forget my address" must leave room for the next one."""
-        topic = topic_words(NOTE, words)
-        is_standing = bool(topic) and (self.request.is_standing or not _CHANGEABLE.issuperset(topic))
-        is_doubtful = self.request.is_doubtful and words == LAST_MESSAGE
-        confidence = _DOUBTFUL_CONFIDENCE if is_doubtful else STATED_CONFIDENCE
-        return Claim(predicate, words, "withhold" if is_standing else "forget", confidence, self.quote)
-
-
-class MessageClaims:
-    def __init__(self, reader: SentenceReader, said_at: datetime | None) -> None:
-        self.claims: list[Claim] = []
-        self._reader = reader
-        self._said_at = said_at
-        self._stated: list[_Said] = []
-        # A "don't store this" that covers the sentences to come.
-        self._pending: _Asked | None = None
-
-    def add(self, text: Words, quote: str) -> None:
-        said = _Said(text, quote)
+def claims_in(
+    message: str, sentences: Sequence[Sentence], reader: SentenceReader, scene: Scene
+) -> list[Claim]:
+    """Gives the claims in their order. A request covers a statement and does not drop it, so it can be dismissed."""
+    claims: list[Claim] = []
+    for index, sentence in enumerate(sentences):
+        text, quote = sentence.words, sentence.written
         request = request_in(text)
-        if request and request.is_doubtful and self._stated and not self.claims:
-            # "I made a folder. Delete that."
-            return
-        if request and request.about == "this":
-            self._withhold_nearby(said, _Asked(request, quote))
-        elif request:
-            self._withhold_named(said, _Asked(request, quote))
-        elif self._pending:
-            self.claims = [claim for claim in self.claims if claim.object != LAST_MESSAGE]
-            self.claims += self._withheld(said, self._pending) or [self._pending.claim(NOTE, LAST_MESSAGE)]
-        else:
-            found = self._reader.claims(text, quote, self._said_at, last_named(self.claims))
+        recalled = (
+            _recalled(sentences[max(index - 1, 0) : index + 1])
+            if request and request.scope == BESIDE
+            else None
+        )
+        if request and request.is_doubtful and not (recalled or _is_free_of_tasks(index, claims, scene)):
+            request = None
+        if not request:
+            found = reader.claims(text, quote, scene)
             if found and is_request_to_remember(text):
-                self.claims.append(Claim(NOTE, quote, "remember", STATED_CONFIDENCE, quote))
-            self.claims += found
-            self._stated.append(said)
-
-    def _withhold_named(self, said: _Said, asked: _Asked) -> None:
-        if asked.request.about == "everything":
-            self.claims.append(asked.claim(NOTE, ANY_VALUE))
-            return
-        start, end = asked.request.topic
-        if said.text.at(end) in (",", ";", "-") and said.text.at(end + 1) in ("i", "we"):
+                claims.append(Claim(NOTE, quote, "remember", STATED_CONFIDENCE, quote))
+            claims += found
+        elif recalled:
+            claims += _requests_by_name(*recalled, reader)
+        elif request.scope == BESIDE:
+            claims += _stated_beside(sentence, request, reader, scene)
+            claims += _requests_beside(message, sentences, index, request, scene)
+        elif request.scope:
+            claims.append(Claim(NOTE, request.scope, "forget", STATED_CONFIDENCE, quote))
+        else:
+            claims += _requests_by_name(sentence, request, reader)
             # "Forget my old address, I live in Lyon now" also states something.
-            stated = self._assertions(said.piece(end + 1, len(said.text.words)), self._said_at)
-            self.claims += [claim for claim in stated if claim.predicate != NOTE]
-        self.claims += self._withheld(said.piece(start, end), asked)
-
-    def _withhold_nearby(self, said: _Said, asked: _Asked) -> None:
-        """ "This" is the clause beside the request, or else the sentences around it, or else the last message."""
-        beside = _beside(said, asked.request)
-        meant = [beside] if beside else self._stated
-        quotes = {asked.quote, *(each.written for each in meant)}
-        self.claims = [claim for claim in self.claims if claim.quote not in quotes]
-        self.claims += [claim for each in meant for claim in self._withheld(each, asked)]
-        if not meant:
-            self.claims.append(asked.claim(NOTE, LAST_MESSAGE))
-        if not asked.request.is_doubtful and (not meant or (not beside and "this" in said.text.words)):
-            self._pending = asked
-
-    def _withheld(self, said: _Said, asked: _Asked) -> list[Claim]:
-        """A request for each fact that these words would state, or else for the words."""
-        stated = self._assertions(said, None)
-        typed = [
-            asked.claim(claim.predicate, f"{claim.entity or ''} {claim.object}".strip())
-            for claim in stated
-            if not claim.predicate.startswith((*_IN_PASSING, NOTE))
-        ]
-        if typed and all(claim.predicate != NOTE for claim in stated):
-            return typed
-        words = named(Words.of(said.written).words)
-        is_named = topic_words(NOTE, words) and (stated or "?" not in said.text.words)
-        return [*typed, asked.claim(NOTE, words)] if is_named else typed
-
-    def _assertions(self, said: _Said, said_at: datetime | None) -> list[Claim]:
-        return [claim for claim in self._reader.claims(*said, said_at, None) if claim.op == "assert"]
+            claims += [
+                each for each in _stated_beside(sentence, request, reader, scene) if each.predicate != NOTE
+            ]
+        if len(text.words) > _LONGEST_ASIDE:
+            scene.earlier = "" if request else quote
+    if any(claim.is_request for claim in claims):
+        scene.earlier = ""
+    return claims
 
 
-def _beside(said: _Said, request: Request) -> _Said | None:
-    """What "this" means in "I have asthma, but don't store this" and "Off the record, I have asthma"."""
-    text = said.text
-    subjects = [index for index, word in enumerate(text.words) if word in ("i", "my", "we", "our")]
-    if subjects and subjects[0] < request.start - 1:
-        return said.piece(0, request.start)
-    later = [index for index in subjects if index > request.start and text.at(index - 1) in _PAUSES]
-    return said.piece(later[0], len(text.words)) if later else None
+def _recalled(sentences: Sequence[Sentence]) -> tuple[Sentence, Request] | None:
+    return next(((each, topic) for each in sentences if (topic := topic_in(each.words))), None)
+
+
+def _is_free_of_tasks(index: int, claims: list[Claim], scene: Scene) -> bool:
+    """Returns whether the last thing said was about the user, or nothing was said at all."""
+    return bool(claims) if index else bool(scene.stated) or scene.is_news
+
+
+def _clause_beside(text: Words, request: Request) -> tuple[int, int] | None:
+    """Finds the statement in "I have asthma, but don't store this" and "Off the record, I have asthma"."""
+    if request.scope and len(naming(text.words[: request.start])) >= _FEWEST_BESIDE - ("i" in text.words):
+        return 0, request.start
+    after = range(max(request.start, request.topic[1] - 1) + 1, len(text.words) - _FEWEST_BESIDE)
+    for index in after:
+        if text.at(index) in _PAUSES and text.at(index + 1) not in (*_PAUSES, "please", "thanks"):
+            return index + 1, len(text.words)
+        if text.at(index + 1) in ("i", "my") and text.at(index) in ("record", "this", "us", "me"):
+            return index + 1, len(text.words)
+    return None
+
+
+def _stated_beside(sentence: Sentence, request: Request, reader: SentenceReader, scene: Scene) -> list[Claim]:
+    if not (clause := _clause_beside(sentence.words, request)):
+        return []
+    piece = sentence.piece(*clause)
+    return reader.claims(piece.words, piece.written, replace(scene, earlier=""))
+
+
+def _requests_beside(
+    message: str, sentences: Sequence[Sentence], index: int, request: Request, scene: Scene
+) -> list[Claim]:
+    """Gives a request for the clause beside it, or else the sentences, or else the user's last or next message."""
+    own = sentences[index]
+    clause = _clause_beside(own.words, request)
+    asked = " ".join(own.words.words[request.start : clause[0] if clause and clause[0] else None])
+    is_ahead = bool(_AHEAD.search(asked))
+    is_behind = not is_ahead and bool(_BEHIND.search(asked))
+    is_told = bool(_TOLD.search(asked))
+    is_preceded = any(map(_says_something, sentences[:index]))
+    is_followed = any(map(_says_something, sentences[index + 1 :]))
+    if _ANNOUNCING.search(own.words.plain):
+        clause, is_ahead = None, True
+    if clause and (clause[0] == 0 or not is_behind):
+        # What opens with "off the record" goes on to the end.
+        first, last, turn = index, -1 if clause[0] else index, None
+    elif is_ahead or not (is_preceded or is_behind):
+        is_next = is_ahead or scene.is_news
+        first, last, turn = index, -1, None if is_followed else NEXT_TURN if is_next else LAST_TURN
+    else:
+        first = index - 1 if is_preceded and "last" in own.words.words else 0
+        last, turn = index if is_behind else -1, None if is_preceded else LAST_SAID if is_told else LAST_TURN
+    quote = message[sentences[first].start : sentences[last].start + len(sentences[last].written)]
+    scopes = [turn] if turn and not clause else [BESIDE, *filter(None, [turn])]
+    return [Claim(NOTE, scope, "forget", STATED_CONFIDENCE, quote) for scope in scopes]
+
+
+def _says_something(sentence: Sentence) -> bool:
+    """Tells "I'm gay" from "ok thx"."""
+    words = sentence.words.words
+    return bool(naming(words)) and (len(words) > _LONGEST_ASIDE + 1 or "i" in words or "my" in words)
+
+
+def _requests_by_name(sentence: Sentence, request: Request, reader: SentenceReader) -> list[Claim]:
+    """Gives a request for each fact that the topic's words would state, or else one for each thing that they name."""
+    topic = sentence.piece(*request.topic)
+    names = naming(topic.words.words)
+    # A thing that is named stays out. "Forget my address" must leave room for the next one.
+    is_standing = request.is_standing or not _CHANGEABLE.issuperset(names)
+    asked = Claim(NOTE, "", "withhold" if is_standing else "forget", STATED_CONFIDENCE, sentence.written)
+    stated = [each for each in reader.claims(topic.words, topic.written, Scene()) if each.op == "assert"]
+    typed = [each for each in stated if not each.predicate.startswith(_IN_PASSING)]
+    if not typed:
+        things = (
+            naming(each.split()) for each in re.split(r" (?:and|or) (?=my |the |about )", topic.words.plain)
+        )
+        return [asked._replace(object=" ".join(each), words=search_words(each)) for each in things if each]
+    values = [Words.of(each.object).words for each in typed]
+    verbs = [name for name in names if not any(name in value for value in values)]
+    return [
+        asked._replace(
+            predicate=each.predicate,
+            object=each.object,
+            entity=each.entity,
+            words=search_words([*verbs[-1:], *(naming(value) or value)], each.predicate, value),
+        )
+        for each, value in zip(typed, values, strict=True)
+    ]

@@ -1,82 +1,134 @@
-"""Keeps as a note what a sentence says beyond its typed facts, if that is the speaker's own and will last."""
+"""Keeps a sentence in the user's own words: a change, or what will last and no typed fact holds."""
 
 import re
 
 from factfold.common.names import NOTE
 from factfold.extract.claims import Claim
-from factfold.extract.english import endings
+from factfold.extract.english.casual import with_subject
+from factfold.extract.english.changes import PERSONAL, is_correction
 from factfold.extract.english.classifier import WORTH_KEEPING, worth
-from factfold.extract.english.found import Found
+from factfold.extract.english.found import Found, Scene
 from factfold.extract.english.others import Other, is_bare
 from factfold.extract.english.requests import is_request_to_remember
 from factfold.extract.english.words import GAP, Words, listed
 
 # For a sentence in which a phrasing saw a fact, or which the user asks to have remembered.
 _WORTH_KEEPING_IF_HINTED = 0.3
+_WORTH_KEEPING_IF_NAMED = 0.15
+_WORTH_KEEPING_IN_A_TASK = 0.9
+_LONGEST_EARLIER = 120
 
-PERSONAL = frozenset(["i", "my", "we", "our", "me", "us", "mine"])
-_DEEDS = listed("deeds")
+_OF_THE_TASK = listed("of_the_task")
+_WISH = re.compile(r"\b(?:want(?:ed)?|need|would|will|hoping|plan)\b")
 _POINTERS = listed("pointers")
-_HOLLOW = listed("stops", "spoilers", "prepositions", "determiners", "fillers") | {"is", "am", "are", "do"}
+_HOLLOW = listed("stops", "spoilers", "prepositions", "determiners", "fillers", "lead_ins", "helpers")
 # Where the speaker is, or how things stand today.
 _PASSING = re.compile(
     r"^(?:i am|we are) (?:in|at) \S+(?: \S+)?(?: [.!])?$|^i think \S+ .* is (?:a )?(?:good|fine|great)\b"
-    r"|^i (?:am|feel|work|have(?! \w+ed))\b.* (?:today|tonight|right now|at the moment|late)(?: [.!])?$"
+    r"|^(?:i (?:am|feel|work|have(?! \w+ed))|we are)\b[^,]* (?:today|tonight|right now|at the moment|late|this morning"
+    r"|for the (?:day|night|weekend))(?: [,.!]|$)"
+    # Or what passes through their mind.
+    r"|^i (?:imagine|suppose|guess|thought|apologize|wish to|have (?:heard|read)|(?:was|am) (?:just )?wondering"
+    r"|(?:did|had) not (?:even )?(?:reali[sz]e|know|thought|considered)|am trying to (?:decide|understand|figure))\b"
+    r"|^i (?:do|can) not (?:remember|recall)\b|^(?:please )?(?:forget|delete|remove|erase|ignore)\b"
+    r"|^i am (?:such )?an? (?:\w+ )?(?:idiot|fool|moron|dummy|genius|loser|failure|disaster|wreck|mess|zombie|goner)\b"
+)
+# The speaker says outright that they seek or shun something.
+_STANCE = re.compile(
+    r"\bi (?:\w+ly )?(?:refuse|avoid|despise|dislike|hate|only want to|need to avoid|prefer (?:not )?to avoid"
+    r"|have (?:a|an|no) (?:\w+ )?(?:aversion|preference|dislike|objection|interest))\b"
 )
 _ON_HEALTH = re.compile(
     r"i (?:am (?:\w+ly )?allergic to|can not (?:eat|drink)|(?:take|am on|am taking) \d+ ?(?:mg|mcg|ml|units))"
     r" (?!it|that|this|any more)"
 )
+# The object of the speaker's own verb is something that an earlier sentence names.
+_POINTING = re.compile(
+    r"\b(?:(?:live[ds]?|living|work(?:ed|ing)?|moved|grew up|born|study|studied)(?: for| at)? (?:there|them)"
+    r"|(?:play(?:ed)?|use[d]?|tak(?:e|ing)|own|drive|speak|sold|quit|stopped|off|allergic to|(?:eat|drink)(?:ing)?"
+    r"|gave|given|cancell?ed|left|rid of|diagnosed with) (?:it|them)|(?:stand|hate|love) the stuff"
+    r"|(?:bought|own|drive|adopted) one)\b"
+)
+_OWN_POINTING = re.compile(
+    rf"\b(?:i|we) (?:(?:have|am|are|been|can not|do not|was|just|actually|also|still|really) )*"
+    rf"{_POINTING.pattern}"
+    r"|^(?:her|his|its|their) names? (?:is|are) "
+)
+# The speaker says outright what they like, and names it.
+_TASTE = re.compile(
+    r"\bi (?:\w+ly |just |also |do |still |have always )*(?:like|love|enjoy|adore|dislike|hate)d? "
+    r"(?!to |that |how (?:you|it|th))"
+    r"|\band (?:\w+ly )*(?:loved|liked|enjoyed|disliked|hated) it\b"
+)
+_NAME = re.compile(r"[a-z,] [*\"'\u201c\u2018]?(?!I\b)[A-Z]|\ufffc")
 
 
-def note_of(sentence: Words, parts: list[Found], *, is_whole: bool) -> list[Claim]:
-    """One note, from the first of these parts to the last, after the claims that it needs before it."""
+def change_note(sentence: Words, parts: list[Found], scene: Scene) -> list[Claim]:
+    """Gives the whole sentence, after the one before it where it cannot stand alone."""
+    first = next(found for found in parts if found.is_change)
+    is_short_correction = scene.stated and is_correction(sentence, scene.stated) and len(sentence.words) < 8
+    value = " ".join(first.quote.split())
+    if scene.earlier and (is_short_correction or _POINTING.search(sentence.plain)):
+        value = _after(scene.earlier, value)
+    elif _is_hollow(sentence) and not _POINTING.search(sentence.plain):
+        return []
+    # News of a bare name counts only if the subject has introduced it.
+    is_of_a_stranger = not scene.is_news and not any(each.claims for each in parts)
+    other = _owner([first], first.part.text, False) if is_of_a_stranger and is_bare(first.other) else None
+    return [first.claim(NOTE, value, "assert", other)._replace(is_change=True)]
+
+
+def note_of(sentence: Words, parts: list[Found], scene: Scene, *, is_whole: bool) -> list[Claim]:
+    """Gives one note, from the first of these parts to the last, after the claims that it needs before it."""
     first = parts[0]
     span = slice(first.part.first, parts[-1].part.last)
-    text = first.part.text if len(parts) == 1 else Words.of(sentence.text[span])
+    text = first.part.text if len(parts) == 1 else with_subject(Words.of(sentence.text[span]))
     is_asked_for = is_request_to_remember(text)
     other = _owner(parts, text, is_asked_for)
     if other and is_bare(other):
         # The classifier knows no names, so it is shown a role.
         text = text.spliced(0, other.end or 1, ["my", "sister"])
-    is_own = other or is_asked_for or not PERSONAL.isdisjoint(text.words) or lacks_subject(text)
-    if not is_own or _is_hollow(text) or _PASSING.search(text.plain):
+    is_of_the_task = scene.is_brief or not _OF_THE_TASK.isdisjoint(text.words)
+    is_pointing = bool(scene.earlier and not is_of_the_task and _OWN_POINTING.search(text.plain))
+    is_own = other or is_asked_for or first.is_order or is_pointing or not PERSONAL.isdisjoint(text.words)
+    if not is_own or (_is_hollow(text) and not is_pointing) or _PASSING.search(text.plain):
         return []
-    is_hinted = is_asked_for or any(each.is_hinted or each.until for each in parts)
+    is_hinted = (
+        is_asked_for or _STANCE.search(text.plain) or any(each.is_hinted or each.until for each in parts)
+    )
+    if _TASTE.search(text.plain) and _NAME.search(text.text):
+        least = _WORTH_KEEPING_IF_NAMED
+    else:
+        least = _WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING
+    if scene.is_brief or (is_of_the_task and not is_hinted and _WISH.search(text.plain)):
+        least = _WORTH_KEEPING_IN_A_TASK
     # A statement on one's own allergy or medicine is never left to the classifier.
     is_vital = first.part.stated > 2 and _ON_HEALTH.match(text.plain)
-    if not is_vital and worth(text) < (_WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING):
+    if not (is_vital or is_pointing) and worth(text) < least:
         return []
     value = " ".join((first.quote if is_whole else first.quote[span]).split())
     until = first.until if all(each.until for each in parts) else None
-    outdated = [
-        first.claim(NOTE, words, "retract", other)
-        for each in parts
-        if not each.until and (words := endings.outdated(each.part.text, each.is_change))
-    ]
-    note = first.claim(NOTE, value, "assert", other)._replace(until=until)
-    return [*first.introduction(other), *outdated, note]
+    note = first.claim(NOTE, _after(scene.earlier, value) if is_pointing else value, "assert", other)
+    return [*first.introduction(other), note._replace(until=until)]
 
 
-def lacks_subject(text: Words) -> bool:
-    """ "Just finished my degree" is about the speaker."""
-    word = text.at(text.at(0) == "just")
-    return word.endswith("ed") or word in _DEEDS
+def _after(earlier: str, sentence: str) -> str:
+    return f"{' '.join(earlier.split())} \u2026 {sentence}" if len(earlier) <= _LONGEST_EARLIER else sentence
 
 
 def _owner(parts: list[Found], text: Words, is_asked_for: bool) -> Other | None:
-    """None for the speaker. A bare name may be anyone's: its note counts only if the subject has introduced it."""
+    """Gives None for the speaker. A bare name may be anyone's: its note counts only once it has been introduced."""
     other = parts[0].other
     if not other or any(each.other != other for each in parts):
         return None
     if not is_bare(other):
         return None if text.at(0) == "the" else other
-    is_about_them = other.entity[0].isupper() and not is_asked_for and PERSONAL.isdisjoint(text.words)
-    return other if is_about_them else None
+    is_named = other.entity[0].isupper() or not other.end
+    return other if is_named and not is_asked_for and PERSONAL.isdisjoint(text.words) else None
 
 
 def _is_hollow(text: Words) -> bool:
-    """Whether too little is left once masks, quotations and pointing words are set aside."""
+    """Returns whether too little is left once masks, quotations and pointing words are set aside."""
     masks = text.words.count("[")
     told = len([word for word in text.words if word not in _HOLLOW and word[0].isalnum()]) - masks
     return told < (2 if masks or GAP in text.words or not _POINTERS.isdisjoint(text.words) else 1)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from factfold.extract.english.casual import opens_a_question, with_pause, with_subject
 from factfold.extract.english.clauses import stated_end
 from factfold.extract.english.others import other_at
 from factfold.extract.english.words import Words, listed
@@ -33,6 +34,11 @@ _CORRECTION = re.compile(
     r"|as of (?:today|now|yesterday|(?:this|last) \w+)(?!(?: ,)? i am (?:with|at) ))"
     r"(?: [,:;.!\u2013\u2014-]| (?=(?:i|we|my|our|the) ))\s?)+"
 )
+# It only leads from the talk so far to what the speaker has to say.
+_BRIDGE = re.compile(
+    r"(?:(?:speaking|talking) (?:of|about) (?:\S+ ){1,9}?|(?:that|which|it|this) reminds me |by the way |you know "
+    r"|on (?:a|another|that) (?:\S+ )?note |for (?:context|example) |it is no secret )(?:,|that) (?=\w)"
+)
 _REJECTION = re.compile(
     r"not (?!really|yet|much|sure|quite|bad|at all|only|exactly|today|now)(\w+(?: \w+)?) , (?=i |we )"
 )
@@ -61,6 +67,7 @@ class Part(NamedTuple):
 
 
 def parts_of(sentence: Words, quote: str) -> list[Part]:
+    sentence = with_pause(sentence)
     start, is_correction = _after_lead_in(sentence, 0)
     rejected = _REJECTION.match(" ".join(sentence.words[start : start + 6]))
     start += rejected[0].count(" ") if rejected else 0
@@ -70,12 +77,19 @@ def parts_of(sentence: Words, quote: str) -> list[Part]:
     stated = start + (len(rest.words) if denial else stated_end(rest))
     parts: list[Part] = []
     while start < len(sentence.words):
-        end = _part_end(sentence, start)
+        end = _part_end(sentence, start, stated)
         if end - start == len(sentence.words):
-            return [Part(sentence, quote, 0, len(quote), stated, False, False)]
-        first, last = sentence.spans[start][0], sentence.spans[end - 1][1]
-        text = Words.of(sentence.text[first:last])
-        stated_here = min(max(stated - start, 0), len(text.words))
+            first, last, typed = 0, len(quote), sentence
+        else:
+            first, last = sentence.spans[start][0], sentence.spans[end - 1][1]
+            typed = Words.of(sentence.text[first:last])
+        stated_here = min(max(stated - start, 0), len(typed.words))
+        text = (
+            _as_meant(typed, sentence, end)
+            if stated_here and not (parts and _goes_on(sentence, start))
+            else typed
+        )
+        stated_here += len(text.words) - len(typed.words)
         is_denied = bool(denial) and not parts
         old = rejected[1] if rejected and not parts else ""
         parts.append(Part(text, quote[first:last], first, last, stated_here, is_correction, is_denied, old))
@@ -84,12 +98,25 @@ def parts_of(sentence: Words, quote: str) -> list[Part]:
     return parts
 
 
+def _as_meant(part: Words, sentence: Words, end: int) -> Words:
+    """Supplies a subject. "As a nurse, what should I ..." is about the speaker, and "As a nurse, explain" is not."""
+    if part.words[:2] in (["as", "a"], ["as", "an"]) and "i" in sentence.words[end:]:
+        return part.spliced(0, 1, ["i", "am"])
+    return with_subject(part)
+
+
+def _goes_on(sentence: Words, start: int) -> bool:
+    return sentence.at(start - 1) == "and"
+
+
 def _after_lead_in(text: Words, start: int) -> tuple[int, bool]:
     is_correction = False
     while start < len(text.words):
         if correction := _CORRECTION.match(" ".join(text.words[start : start + 9])):
             start += len(correction[0].split())
             is_correction = is_correction or correction[0].split()[0] != "sorry"
+        elif bridge := _BRIDGE.match(" ".join(text.words[start : start + 13])):
+            start += bridge[0].count(" ")
         elif text.at(start) in _SKIPPED:
             is_correction |= text.at(start) in ("now", "nowadays", "actually")
             start += 1
@@ -98,16 +125,19 @@ def _after_lead_in(text: Words, start: int) -> tuple[int, bool]:
     return start, is_correction
 
 
-def _part_end(text: Words, start: int) -> int:
+def _part_end(text: Words, start: int, stated: int) -> int:
     words = text.words
     awaits_main_clause = words[start] in _SUBORDINATE
-    for index in range(start + 2, len(words) - 2):
+    for index in range(start + 1, len(words) - 2):
         if words[index] not in _BREAKS:
             continue
         following = index + 1
         while text.at(following) in _SKIPPED:
             following += 1
-        if _opens_a_part(text, start, index, following):
+        is_asked = index <= stated <= following and ("?" in words or opens_a_question(text, following))
+        if is_asked and words[start] not in ("if", "when", "whenever"):
+            return index
+        if index > start + 1 and _opens_a_part(text, start, index, following):
             if not awaits_main_clause:
                 return index
             awaits_main_clause = words[index] != ","
@@ -130,4 +160,8 @@ def _opens_a_part(text: Words, start: int, joiner: int, index: int) -> bool:
     is_after_pause = text.at(joiner) != "and" and text.at(start) in ("i", "we", "my", "our")
     is_order = word in _ORDERS and "so" in text.words[joiner:index]
     is_question = word in _ASKING or (word in ("is", "are", "do") and text.words[-1] == "?")
-    return word == "please" or (is_after_pause and (is_order or is_question))
+    return (
+        word in ("please", "pls")
+        or opens_a_question(text, index)
+        or (is_after_pause and (is_order or is_question))
+    )

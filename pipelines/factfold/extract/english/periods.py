@@ -62,7 +62,7 @@ class Period(NamedTuple):
 
 
 def period_in(text: Words, said_at: datetime) -> Period | None:
-    """A period ends with its last day, in UTC."""
+    """Finds a period. It ends with its last day, in the time zone of `said_at`."""
     if _CUES.isdisjoint(text.words) or not (found := _PERIOD.search(text.plain)):
         return None
     start = text.plain.count(" ", 0, found.start())
@@ -70,9 +70,11 @@ def period_in(text: Words, said_at: datetime) -> Period | None:
         text.plain.replace(found[0], "through", 1)
     ):
         return None
-    today = said_at.astimezone(UTC).date()
+    today = said_at.date()
     try:
-        until = datetime.combine(_last_day(found, today) + timedelta(days=1), time(), UTC)
+        until = datetime.combine(
+            _last_day(found, today) + timedelta(days=1), time(), said_at.tzinfo
+        ).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
     return Period(start, start + found[0].count(" ") + 1, until) if until > said_at else None

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from factfold.common.names import MEMORY_TAG
 from factfold.extract.claims import MAX_MESSAGE_LENGTH
 from factfold.extract.english.voices import OWN_LABEL, blank, own_words
-from factfold.extract.english.words import GAP, folded
+from factfold.extract.english.words import GAP, Words, folded, listed
 
 MAX_SENTENCE_LENGTH = 600
+# A longer quotation is someone else's text, and not a title.
+_LONGEST_TITLE = 60
 
 _BLOCK = re.compile(
     r"(```|~~~|\"\"\"|\'\'\').*?(?:\1|\Z)|/\*.*?(?:\*/|\Z)"
@@ -38,7 +41,7 @@ _BEFORE_REQUEST = re.compile(
 # From here on, the message is a text to work on or a part to play.
 _HANDOVER = re.compile(
     rf"""(?<![\w'])(?:
-        (?P<verb>{_REWORK}|pretend|imagine|suppose|assume|role-?\ ?play|act\ (?:as|like)
+        (?P<verb>{_REWORK}|pretend(?!\ i\ (?:never|did))|imagine|suppose|assume|role-?\ ?play|act\ (?:as|like)
           | (?:write|draft|compose|generate)\ (?:me|an?|the|this|some|my|as|in|from|about|that)\b
           | (?:fix|correct|edit|improve|polish|check|review|complete|continue|repeat|classify|analy[sz]e)[ ]
             (?:this|these|after|(?:the|my)\ (?:following|grammar|spelling|text|sentence|story|essay|bio)))
@@ -50,6 +53,7 @@ _HANDOVER = re.compile(
         (?:e-?mail|message|text|letter|draft|essay|poem|post|review|transcript|bio|wrote|said|sent)\b
       | (?:said|sent|texted|wrote|posted|got|received|found|read|saw)\ (?:me\ )?(?:this|the\ following)\ ?$
       | dear(?<![^\n]dear)\ \w | (?<=\n)(?:hi|hello)\ \w{{1,20}},\r?$
+      | ^(?:hi|hello|hey)\ (?:team|all|everyone|folks)\b | ^(?:\w+\ )?(?:ticket|case|review|complaint)\ \#?\d+\ ?[-:]
       | forwarded\ (?:message|from|by|e-?mail) | original\ message\ ?- | ^(?:fwd?|forwarded)\b
       | (?:got|received|copied|pasted|pasting|forwarding|sharing|passing\ (?:on|along))
         \ (?:[\w']{{1,20}}\ ){{0,4}}?(?:from|by|message|e-?mail|text|note)\b[^\n]{{0,60}}\n
@@ -66,6 +70,9 @@ _HANDOVER = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE,
 )
+# The expressions are slow, and each match on one line holds one of these words.
+_WORD = re.compile("[a-z]+")
+_HANDOVER_CUES, _TAKEBACK_CUES = listed("handover_cues"), listed("takeback_cues")
 # What came before was such a text, or was not meant.
 _TAKEBACK = re.compile(
     rf"""(?<![\w'])(?:
@@ -74,9 +81,18 @@ _TAKEBACK = re.compile(
       | (?:just|only|i'm|i\ am|i\ was)\ (?:kidding|joking)\b | jk\b | /s(?<!\S/s)\b
       | not(?:(?<=\.\.\.not)|(?<=\.\.\.\ not)|(?<=\u2026\ not))\b(?!\ \w)
       | (?:that|this|which|it)(?:'s|\ is|\ was)(?:\ not\ true|n't\ true|\ a\ lie|\ a\ joke|\ false)\b
+        (?!\ (?:that|i|my)\b)
       | said\ no\ one\b | yeah,?\ right\b(?!\ \w)
+      | (?:what|how)\ (?:should|do|can|would)\ i\ (?:reply|respond|answer|say\ back)(?:\ to)?\ (?:this|that)\b
+      | (?:practice|exam|quiz|homework|test)\ (?:question|exercise|sentence) | (?<=\n)\(?[a-d]\)\ [^\n]*\n\(?[b-e]\).*
+      | ^(?:best|(?:kind|best|warm)\ regards|regards|sincerely|yours\ \w+),\r?\n[^\n]*\n\s*(?=\S)
+      | (?:(?:oh|ah),?\ (?:yeah|yes|great|sure|wonderful|joy|fantastic)|wow|gee|yay),?\ (?:how\ )?i\ (?:just\ love\b
+          | (?:absolutely\ |totally\ |really\ )?love\ (?:being|having|getting|waiting|sitting|when|\w+\ so\ much)\b)
+        [^.!?]*
+      | (?:sure|yeah|right|oh),?\ (?:because|cause|cuz|like)\ i'?m?\ [^.!?]*
+      | i'?m\ (?:obviously|clearly)\ an?\b[^.!?]*
       | is\ (?:that|this)\ (?:sentence|grammatical|correct\ english)
-    )""",
+    ) | [\U0001f644\U0001f643\U0001f612]""",
     re.VERBOSE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(
@@ -86,58 +102,71 @@ _SENTENCE_END = re.compile(
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d{1,2}[.)])\s+")
 
 
+class Sentence(NamedTuple):
+    # With quotations and code blanked out.
+    words: Words
+    written: str
+    # Where it stands in its message.
+    start: int
+
+    def piece(self, start: int, end: int) -> "Sentence":
+        """Gives the words from one position to another."""
+        first, last = self.words.spans[start][0], self.words.spans[end - 1][1]
+        return Sentence(Words.of(self.words.text[first:last]), self.written[first:last], self.start + first)
+
+
 class Prose:
     """A message, with code, markup, quotations, metadata, recalled memories and other speakers blanked out."""
 
     def __init__(self, message: str, subject: str = "") -> None:
-        self._written = text = message[:MAX_MESSAGE_LENGTH]
+        self.message = text = message[:MAX_MESSAGE_LENGTH]
         if len(message) > MAX_MESSAGE_LENGTH:
             text = text[: max(text.rfind("\n"), text.rfind(". ")) + 1]
         text = own_words(text, subject)
         if _BLANKING_HINT.search(text):
             text = _BLOCK.sub(blank, text)
+        # Whether all of the message is the sender's own, sincere words, but for short quotations.
+        self.is_whole = text == message
+        if _BLANKING_HINT.search(text):
             text = _QUOTED.sub(lambda quote: GAP * len(quote[0]), text)
+            self.is_whole &= GAP * _LONGEST_TITLE not in text
         self._text = text
-        self.span = (0, len(text))
+        self.lower = folded(text)
+        self.words = set(_WORD.findall(self.lower))
 
-    def before(self, end: int) -> str:
-        """The message as written, up to the end of the sentence that this position is in."""
-        rest = _SENTENCE_END.split(self._text[end:].partition("\n")[0], maxsplit=1)[0]
-        return (
-            self._written[: end + len(rest) + 1] if self._text[end : end + 1] == ":" else self._written[:end]
-        )
-
-    def sentences(self, start: int, end: int) -> Iterator[tuple[str, str]]:
-        """Each sentence twice: blanked out, and as it was written."""
+    def own_sentences(self) -> list[Sentence]:
+        """Gives the sentences that are neither handed over for work nor taken back."""
+        start, end = self._own_span()
+        self.is_whole &= (start, end) == (0, len(self._text))
+        sentences = []
         for line in self._text[start:end].split("\n"):
-            if line and not _FOREIGN_LINE.match(line) and not _CODE.search(line):
+            if _FOREIGN_LINE.match(line) or _CODE.search(line):
+                self.is_whole = False
+            elif line:
                 position = bullet.end() if (bullet := _BULLET.match(line)) else 0
                 for sentence in _SENTENCE_END.split(line[position:].strip()):
-                    first = line.index(sentence, position)
-                    position = first + len(sentence)
+                    first = start + line.index(sentence, position)
+                    position = first - start + len(sentence)
                     if 0 < len(sentence) <= MAX_SENTENCE_LENGTH:
-                        yield sentence, self._written[start + first : start + position]
+                        sentences.append(
+                            Sentence(Words.of(sentence), self.message[first : start + position], first)
+                        )
             start += len(line) + 1
+        return sentences
 
-    def is_blanked(self, part: str) -> bool:
-        """Whether this part of the message stands only where nothing of the sender's own is left."""
-        places = re.finditer(re.escape(part), self._written)
-        return not any(self._text[slice(*found.span())].strip(f"\n {GAP}") for found in places)
-
-    def sentence_with(self, part: str) -> str:
-        """As it was written. The part itself, if no one sentence holds it."""
-        return next((written for _, written in self.sentences(*self.span) if part in written), part)
-
-    def own_span(self) -> tuple[int, int]:
-        """The part of `span` that is neither handed over for work nor taken back."""
-        lower = folded(self._text)
-        start, end = self.span
-        end = next(_cues(_HANDOVER, lower), (end, end))[0]
-        for colon in _COLON.finditer(lower, start, end):
+    def _own_span(self) -> tuple[int, int]:
+        lower, said = self.lower, self.words
+        end = len(lower)
+        if "\n" in lower or not _HANDOVER_CUES.isdisjoint(said):
+            end = next(_cues(_HANDOVER, lower), (end, end))[0]
+        for colon in _COLON.finditer(lower, 0, end) if ":" in lower else ():
             if not OWN_LABEL.search(lower[max(0, colon.start() - 20) : colon.start()]):
                 end = colon.start()
                 break
-        return max([start, *(last for _, last in _cues(_TAKEBACK, lower))]), end
+        is_doubted = (
+            not lower.isascii() or not _TAKEBACK_CUES.isdisjoint(said) or "/s" in lower or "..." in lower
+        )
+        return max((last for _, last in _cues(_TAKEBACK, lower)), default=0) if is_doubted else 0, end
 
 
 def _cues(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:

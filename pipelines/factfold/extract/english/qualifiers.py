@@ -23,6 +23,12 @@ _HARMLESS = re.compile(
     r"(?:$|[^\w\s,'\ufffc]|(?:because|since|cause|due to|so|but|i|my|which|instead|rather than|more than|than|it is"
     r"|as (?:i|it|they))\b|(?P<joiner>, and|, or|,|and|or)(?: |$))"
 )
+# When or how an ending came about, or what took its place.
+_WHEN = re.compile(
+    r"^(?:(?:yesterday|today|recently|for good|completely|altogether|entirely|(?:last|this) (?:week|month|year)\w*"
+    r"|on \w+day|in (?:20\d\d|january|february|march|april|may|june|july|august|\w+ber)|(?:\S+ ){1,4}ago)(?: |$))*"
+    r"(?:(?:to|after (?:my|the|\d+)) .*)?"
+)
 _FOR_A_WHILE = re.compile(
     r"\b(?:until|till?|temporarily|for (?:now|the (?:moment|time being|summer|winter|holidays|day|night)"
     r"|a (?:while|bit|few \S+|couple|day|week|month))(?! now))\b"
@@ -36,7 +42,7 @@ _ON_THE_SIDE = re.compile(
 
 def is_qualified(text: Words, match: Match, *, is_denied: bool = False) -> bool:
     if match.meaning.op == "retract":
-        return False
+        return match.meaning.wording[-1].startswith("{object") and not adds_nothing(text, match.end)
     rest = " ".join(text.words[match.end :])
     if not match.names and match.meaning.wording[0] not in ("my", "our") and _is_for_a_while(text, rest):
         return True
@@ -52,6 +58,14 @@ def is_qualified(text: Words, match: Match, *, is_denied: bool = False) -> bool:
     following = match.end + len(harmless[0].split())
     # After a comma or an "and" the object may go on: "long, boring drives".
     return bool(harmless["joiner"]) and not is_denied and _continues(text, following, harmless["joiner"])
+
+
+def adds_nothing(text: Words, index: int) -> bool:
+    """Returns whether an ending is whole at this word. In "I quit tea after dinner" it is not."""
+    rest = _WHEN.sub("", " ".join(text.words[index:]))
+    return bool(_HARMLESS.match(rest)) and not re.match(
+        r"(?:, )?(?:but )?(?:only|except|just|not yet|every)\b", rest
+    )
 
 
 def _is_for_a_while(text: Words, rest: str) -> bool:

@@ -1,81 +1,85 @@
-"""Requests to forget something or not to store it, and requests to remember."""
+"""Reads requests to forget something or not to store it, and requests to remember."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from factfold.extract.claims import BESIDE, CONVERSATION, EVERYTHING
+from factfold.extract.english.topics import is_private, naming
 from factfold.extract.english.words import Words, listed
-from factfold.text.gist import gist_of, topic_words
 
 _CUES = listed("forget_cues")
 _PARTICULARS = listed("particulars")
-_FRAMING = listed("framing")
-_OF_THE_TASK = listed("vague") | listed("of_the_task")
+_OF_THE_TASK = listed("vague", "of_the_task", "of_the_work")
 
 _PLEASE = (
-    r"(?:^|(?<=[,;:(-] )|(?<=but )|(?<=and )|(?<=so )|(?=please |(?:can|could|would) you ))"
-    r"(?:(?:please|pls|just|kindly|now|also|actually|go ahead and|(?:can|could|would|will) you|you (?:can|should|must)"
-    r"|i (?:want|need|would like|am asking) you to|i would (?:rather|prefer)(?: that| it if| if)? you(?: to)?"
-    r"|make sure (?:to|you)|let 's) )*"
+    r"(?:^|(?<=[,;:(-] )|(?<=but )|(?<=and )|(?<=so )|(?=please |pls |(?:can|could|would) you |i would rather ))"
+    r"(?:(?:please|pls|just|kindly|now|also|actually|oh|ok|wait|btw|go ahead and|(?:can|could|would|will) you"
+    r"|you (?:can|should|must)|i (?:want|need|would like|am asking) you to"
+    r"|(?:i would|id) (?:rather|prefer)(?: that| it if| if)? you(?: to)?|make sure (?:to|you)|let 's) )*"
 )
 _KEEP = r"(?:stor|sav|remember|record|keep|log|logg|retain|memori[sz]|not|track|hold on to|hang on to|writ|put|add)"
 _REQUEST = re.compile(
     rf"""{_PLEASE.replace(" ", "[ ]")}(?:
-        (?P<erase>forget|unlearn|erase|delete|remove|wipe|scrub|purge|clear|drop|discard|strike|scratch|disregard
-          |ignore|get\ rid\ of|take(?=.*\ (?:out\ of|off)\ )|pretend(?=\ i\ (?:never|did\ not)\ (?:sa|t[oe]l|ment)))
+        (?P<erase>forget|unlearn|erase|delete|remove|wipe|scrub|purge|get\ rid\ of
+          |pretend(?=\ i\ (?:never|did\ not)\ (?:sa|t[oe]l|ment)))
+      | (?P<drop>clear|reset|drop|discard|strike|scratch|disregard|ignore|take(?=.*\ (?:out\ of|off)\ ))
       | (?:do\ not(?:\ ever)?|never|stop|not|did\ not|(?:should|must)\ not|no\ need\ to
           |i\ (?:do\ not|no_longer)\ want\ you(?:\ to)?)\ (?P<keep>{_KEEP.replace(" ", "[ ]")}|know)(?:e|ing)?
     )(?:\ (?P<rest>.*))?$""",
     re.VERBOSE,
 )
-_UNWANTED = re.compile(
-    r"i (?:do not want|would rather not have|want|would like) (?P<rest>.+?) (?:to be |being )?"
-    r"(?:(?<!i want )stored|saved|remembered|recorded|kept|logged|forgotten|(?:on|in) (?:the |my |your )?"
-    r"(?:record|file|memory|profile)|(?:erased|deleted|removed|wiped) from (?:your|my) (?:memory|records?|profile))\b"
+# Wordings that can only be about memory.
+_PLAIN = (
+    r"\b(?:keep|leave) (?=.+? (?:out of|off) (?:your (?:memory|records?|notes)|my (?:record|profile)|memory))"
+    r"|\bi (?:should not have|should never have|wish i had (?:not|never)|regret|did not mean to) "
+    r"(?:told you|tell you|telling you|mention\w*|shar\w+) "
+    r"|\bi (?:do not want|would rather not have) (?=(?:this|that|it|any of \w+|.*\b(?:my|me|i)\b.*?) (?:to be |being )?"
+    r"(?:stored|saved|remembered|recorded|logged|(?:on|in) (?:my |your )?(?:record|file|memory)))"
+    r"|\bi (?:want|would like) (?=.+ (?:forgotten|\w+ed from your (?:memory|records?)))"
 )
+_PLAIN_REQUEST = re.compile(f"(?:{_PLAIN})(?P<rest>.+)")
 _IN_CONFIDENCE = re.compile(
-    r"\boff[ -]the[ -]record\b|\b(?:just|stays?|strictly|is|this|that) between (?:us|you and me)\b"
+    r"\boff[ -]the[ -]record\b(?! (?:\w+ )?mean)"
+    r"|\b(?:^|just |stays? |strictly |this is |keep (?:this|it|that) )between (?:us|you and me)\b"
     r"|\bnot (?:for|to be) (?:your |the )?(?:memory|record|stored|saved|remembered)\b"
-    r"|\b(?:should|must) not be (?:stored|saved|remembered|recorded)(?: [,.!]|$)"
+    r"|\b(?:this|that|it) (?:should|must|can) not be (?:stored|saved|remembered|recorded)(?: [,.!]|$)"
 )
-_REGRET = re.compile(
-    r"\bi (?:should not have|should never have|wish i had (?:not|never)|regret|did not mean to) "
-    r"(?:told you|tell you|telling you|mention\w*|said|shar\w+) (?P<rest>.+)"
-)
-_KEEP_OUT = re.compile(
-    r"\b(?:keep|leave) (?P<rest>.+?) (?:out of|off) (?:your |my |the )?(?:memory|record|notes|profile)"
-)
-# The topic comes first: "What I said about my debts, please wipe it".
-_FRONTED = re.compile(
-    r"(?:(?:that|the|all th\w+) (?:\w+ )?(?:about|where)|(?:what|everything|anything) i (?:said|told you|mentioned)"
-    r"|(?:about|regarding|as for)(?= my| what)) (?P<rest>.+?) [,:\u2013\u2014-] (?:please |just |(?:can|could) you )*"
-    r"(?:forget|erase|wipe|delete|remove|do not (?:keep|store|save|remember)) (?:about |all of |all )?(?:it|that)\b"
-)
-_DELETE_THAT = re.compile(
-    r"(?:(?:please|pls|actually|wait|oh|no|sorry|just|can you|could you|,) )*(?:delete|erase|wipe|unlearn) that"
-    r"(?: (?:[,.!?]|please|pls|thanks))*$"
-)
+# The memory itself.
 _MEMORY = re.compile(
-    r"\b(?:(?:from|in|out of|off|to) (?:your (?:\S+ )?(?:memory|memories|records?|notes|files|database)|memory"
-    r"|my (?:profile|record|file)|the record)|your (?:memory|memories|notes?|records?) (?:of|about|on|that)"
-    r"|i (?:have |had |just |ever |never |did not |earlier )*(?:said|say|told|tell|mentioned|mention|shared|wrote)"
-    r"|you (?:have |may have |might have )?(?:know|stored|saved|remember|learned|learnt|recorded|noted"
-    r"|have (?:on|about))"
-    r"|(?:fact|part|bit|memory|note|detail) (?:that|about|where) (?:i|my|me)"
-    r"|(?:mentions?|memory|memories|records?|traces?|references?|info|information|data|details) (?:of"
-    r"|about|to|on) (?:my|me)"
-    r")\b|^(?:that|(?:every|any)thing (?:about|on|regarding|concerning|related to|to do with)) (?:i|my|me|we|our)\b"
+    r"\byour (?:\S+ )?(?:memory|memories|records?|notes)\b|\b(?:from|out of) (?:memory|the record|my profile)$"
+    r"|\byou (?:have |may have |might have |ever )*(?:know|stored|saved|remember|learned|learnt|recorded|noted"
+    r"|(?:have|got|hold) (?:on|about))\b|\bi (?:have )?ever told you"
+    r"|^(?:all |any )?(?:\w+ )?(?:memory|memories|data|information) (?:of|about|on) m[ey]"
+    r"|^(?:(?:every|any)thing about me|who i am|(?:about )?me|all (?:of )?my (?:memories|personal \w+))$"
 )
-_PERSONAL = re.compile(r"\b(?:i|my|me|we|our)\b")
+# What the user said of themselves.
+_TOLD = re.compile(
+    r"\bi (?:have |had |just |ever |never |did not |earlier )*(?:said|say|told|tell|mention(?:ed)?|shared)\b"
+    r"|\b(?:fact|part|bit|memory|note|detail|mentions?|traces?|references?|info|information)"
+    r" (?:that|about|where|of|to|on) (?:i|my|me)\b"
+    r"|^(?:that|where|(?:every|any)thing (?:about|on|regarding|related to|to do with)) (?:i|my|we|our)\b"
+)
+# The topic may come before an "it": "What I said about my debts, please wipe it".
+_TOPIC = re.compile(
+    r"(?:\bi (?:said|told you|mentioned|shared)(?: earlier| before| yesterday)? about|\bi (?:told you|mentioned)"
+    r"|^(?:(?:that|the) \w+ about|about|regarding|as for)) (?P<rest>.+)"
+)
 _POINTING = re.compile(
     r"(?:(?:about|any of|all of|all|a (?:note|record) of|anything|everything) )*"
     r"(?:this|that|it|the (?:following|above|last)|my (?:last|previous)|what (?:i|follows|comes)|i"
     r"|anything|(?=[,.!:;]|$))"
 )
-_EVERYTHING = re.compile(
-    r"(?!(?:that|this|it)\b).*(?:\b(?:everything|all|anything)\b(?!.* (?:just|this|that|above)\b)|about me|memory$)"
+_THIS_CONVERSATION = re.compile(
+    r"\b(?:this|our|my|today 's) (?:whole |entire )?(?:conversation|chat|session)s?\b"
 )
 _TAIL = re.compile(
-    r"(?:^| )(?:[,;:.!?(-]|but|because|since|as it|and (?:i|do|never|just|please|tell|find))(?: .*|$)"
+    r"(?:^| )(?:[,;:.!?(\u2013\u2014-]|but|because|since|as it"
+    r"|and (?:i (?:will|would|want|need|mean)|do|never|just|please|tell|find|start))(?: .*|$)"
+)
+# The task goes on in another way, so what is set aside belongs to it.
+_REDIRECTION = re.compile(
+    r"\binstead\b|\bstart (?:over|again)\b"
+    r"|(?:[,;-]|and) (?:just |now )?(?:let 's|lets|i will|use|make|find|show|try|go)\b"
 )
 _CLAUSE = re.compile(
     r"\b(?:i|my|we|our) (?!(?:have |had |just |ever |never )*(?:said|told|mentioned|shared|wrote))"
@@ -90,15 +94,14 @@ _REMEMBER = re.compile(
 
 
 class Request(NamedTuple):
-    """`about` is `words` for a named topic, `this` for what was just said, or `everything`."""
-
-    about: Literal["words", "this", "everything"]
-    # Where the request stands among the words, and where the words that name its topic do.
+    # EVERYTHING, CONVERSATION or BESIDE. None where the words in `topic` name what is meant.
+    scope: str | None
+    # Where the request stands among the words.
     start: int
     topic: tuple[int, int] = (0, 0)
     # It also covers what will be said, as "do not store" does.
     is_standing: bool = False
-    # A bare "delete that" may be about the task at hand.
+    # "Delete that" and "remove my name" are about the task, if there is one in hand.
     is_doubtful: bool = False
 
 
@@ -107,72 +110,74 @@ def is_request_to_remember(text: Words) -> bool:
 
 
 def request_in(text: Words) -> Request | None:
+    """Gives the sentence's request, if that is plainly about the agent's memory."""
     if _CUES.isdisjoint(text.words):
         return None
-    plain = text.plain
-    if _DELETE_THAT.match(plain):
-        return Request("this", 0, is_doubtful=True)
-    found = _FRONTED.match(plain) or _KEEP_OUT.search(plain) or _REGRET.search(plain) or _unwanted(plain)
-    is_standing = bool(found)
-    if not found and (found := _REQUEST.search(plain)):
-        is_standing = bool(found["keep"])
-        is_certain = bool(_MEMORY.search(found["rest"] or "")) or (found["keep"] or "").startswith(
-            ("remem", "memo")
-        )
-        if not is_certain and not _is_about_memory(found):
-            found = None
-    if not found:
-        aside = _IN_CONFIDENCE.search(plain)
-        return Request("this", plain.count(" ", 0, aside.start()), is_standing=True) if aside else None
-    start = plain.count(" ", 0, found.start())
+    if plain := _PLAIN_REQUEST.search(text.plain):
+        return _request(plain, is_standing=True)
+    if (found := _REQUEST.search(text.plain)) and (request := _asked(found)):
+        return request
+    if aside := _IN_CONFIDENCE.search(text.plain):
+        scope = CONVERSATION if _THIS_CONVERSATION.search(text.plain) else BESIDE
+        return Request(scope, text.plain.count(" ", 0, aside.start()))
+    return None
+
+
+def topic_in(text: Words) -> Request | None:
+    """Gives what the sentence recalls having said, which a "forget that" after it is about."""
+    found = _TOPIC.search(text.plain)
+    request = found and _request(found)
+    return request if request and request.scope is None else None
+
+
+def _asked(found: re.Match[str]) -> Request | None:
+    """Gives None for "delete my booking", "never store passwords in logs" and "forget it"."""
     rest = _TAIL.sub("", found["rest"] or "")
-    if not topic_words("note", named(rest.split())):
-        if not is_standing and _EVERYTHING.match(rest):
-            return Request("everything", start)
-        return Request("this", start, is_standing=is_standing) if _POINTING.match(rest) else None
-    first = plain.count(" ", 0, found.start("rest"))
+    names, verb = naming(rest.split()), found["erase"] or found["keep"] or ""
+    is_personal = rest.startswith(("my ", "about my ")) and _OF_THE_TASK.isdisjoint(names)
+    if _MEMORY.search(rest) or verb.startswith(("remem", "memo")):
+        is_all = (
+            not names and not found["keep"] and not re.match(r"(?:about )?(?:this|that|it|what i)\b", rest)
+        )
+        return Request(EVERYTHING, 0) if is_all else _request(found, is_standing=bool(found["keep"]))
+    if found["drop"] or _REDIRECTION.search(found["rest"] or ""):
+        return None
+    if found["keep"]:
+        if verb in ("writ", "not", "put", "add", "know"):
+            return _request(found) if rest in ("this down", "that down", "it down") else None
+        is_about_me = is_personal or re.match(r"(?:any\w* (?:\S+ )?(?:about|of|on) |track of |where i)", rest)
+        if not _THIS_CONVERSATION.search(rest) and re.search(
+            r"\byet\b|\b(?:in|into|to|as) (?!your|memory)", rest
+        ):
+            return None
+        is_plain = _OF_THE_TASK.isdisjoint(names) and is_about_me if names else rest
+        return _request(found, is_standing=True) if is_plain or _THIS_CONVERSATION.search(rest) else None
+    if _THIS_CONVERSATION.search(rest):
+        return _request(found) if verb == "forget" else None
+    if not names:
+        is_idiom = verb == "forget" and rest in ("it", "about it") and "please" not in found[0]
+        if not rest or is_idiom or rest.startswith(("everything", "all", "anything")):
+            return None
+        return _request(found, is_doubtful=True)
+    if _TOLD.search(rest):
+        return _request(found) if _OF_THE_TASK.isdisjoint(names) or verb == "forget" else None
+    if verb == "forget":
+        is_polite = ("please" in found[0] or "you" in found[0]) and "instructions" not in names
+        is_plain = is_personal or is_private(names) or rest.endswith((" thing", " stuff"))
+        return _request(found, is_doubtful=not is_plain) if is_plain or is_polite else None
+    is_particular = _PARTICULARS.issuperset(names) or (is_private(names) and len(names) < 3)
+    is_told = is_personal or rest.endswith((" part", " thing", " bit"))
+    return _request(found, is_doubtful=True) if is_particular and is_told else None
+
+
+def _request(found: re.Match[str], *, is_standing: bool = False, is_doubtful: bool = False) -> Request | None:
+    start = found.string.count(" ", 0, found.start())
+    rest = _TAIL.sub("", found["rest"] or "")
+    if _THIS_CONVERSATION.search(rest):
+        return Request(CONVERSATION, start)
+    if not naming(rest.split()):
+        return Request(BESIDE, start, is_doubtful=is_doubtful) if _POINTING.match(rest) else None
+    first = found.string.count(" ", 0, found.start("rest"))
     clause = _CLAUSE.search(rest)
     topic = (first + (rest.count(" ", 0, clause.start()) if clause else 0), first + rest.count(" ") + 1)
-    return Request("words", start, topic, is_standing)
-
-
-def named(words: list[str]) -> str:
-    """Without the words that only frame a topic: "what I told you about my"."""
-    return " ".join(word for word in words if word not in _FRAMING and word[0].isalnum())
-
-
-def _unwanted(plain: str) -> re.Match[str] | None:
-    found = _UNWANTED.search(plain)
-    if not found or ("not" in found[0].split()[:4]) == bool(
-        re.search("forgotten|from (?:your|my)", found[0])
-    ):
-        return None
-    return found if _POINTING.fullmatch(found["rest"]) or _PERSONAL.search(found["rest"]) else None
-
-
-def _is_about_memory(found: re.Match[str]) -> bool:
-    """ "Delete my booking", "never store passwords in logs" and "forget it" are about the task at hand."""
-    rest = _TAIL.sub("", found["rest"] or "")
-    words = named(rest.split()).split()
-    if found["erase"] == "forget":
-        if not topic_words("note", " ".join(words)):
-            return rest not in ("", "it", "about it") or "please" in found[0]
-        # "Forget the hotel, find me a flight" only changes the errand.
-        is_all = not re.search(r"[,;-] (?!please|thank)\w", found["rest"])
-        is_asked = is_all and bool(re.search(r"\b(?:please|pls|you|forget about)\b", found[0]))
-        return not _OF_THE_TASK.issuperset(words) and bool(
-            is_asked or _PERSONAL.search(rest) or _is_private(rest)
-        )
-    if found["keep"] in ("stor", "sav", "record", "log", "logg", "retain", "keep", "track", "hold on to"):
-        if not topic_words("note", " ".join(words)):
-            return bool(rest)
-        return bool(re.match(r"(?:any\w* (?:\S+ )?(?:about|of|on) |track of |my |where i)", rest)) and (
-            _OF_THE_TASK.isdisjoint(words)
-        )
-    if found["erase"] in ("delete", "erase", "remove", "wipe") and rest.startswith("my "):
-        return _PARTICULARS.issuperset(words) or (_is_private(rest) and _OF_THE_TASK.isdisjoint(words))
-    return found["keep"] in ("writ", "not") and rest in ("this down", "that down", "it down")
-
-
-def _is_private(words: str) -> bool:
-    return not {*topic_words("note", "health religion finances")}.isdisjoint(gist_of("note", words).gist)
+    return Request(None, start, topic, is_standing, is_doubtful)

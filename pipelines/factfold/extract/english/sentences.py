@@ -1,31 +1,42 @@
-"""The claims of one sentence: instructions, typed facts, endings, and a note of what those leave out."""
+"""Finds the claims of one sentence: instructions, typed facts, endings, and a note of a change or of the rest."""
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
 
 from factfold.common.names import INSTRUCTION, NOTE
 from factfold.config.text import Term
 from factfold.extract.claims import Claim
-from factfold.extract.english import instructions, stating
-from factfold.extract.english.classifier import WORTH_KEEPING, worth
-from factfold.extract.english.found import Found
-from factfold.extract.english.notes import PERSONAL, lacks_subject, note_of
+from factfold.extract.english import changes, instructions, stating
+from factfold.extract.english.casual import SORTS, with_subject
+from factfold.extract.english.endings import add_endings
+from factfold.extract.english.found import Found, Scene
+from factfold.extract.english.notes import change_note, note_of
 from factfold.extract.english.others import Other, is_bare, other_at, resolved
 from factfold.extract.english.parts import parts_of
 from factfold.extract.english.periods import period_in
 from factfold.extract.english.requests import is_request_to_remember
 from factfold.extract.english.typed import TypedReader
-from factfold.extract.english.unlearning import add_endings
 from factfold.extract.english.words import Words, listed
 from factfold.text.masking import MASKS
 
 _ASKING = listed("question_openers")
-_MAY_STATE = PERSONAL | {"always", "never", "again", "anymore", "now", "no_longer", "from", "allergy", "not"}
+_MAY_STATE = (
+    changes.PERSONAL
+    | changes.CUES
+    | {"always", "from", "allergy", "here", "fan", "*", "name", "names", "'s"}
+    | SORTS
+)
 _LEADING = listed("lead_ins") - {"remember", "note", "no"} | {",", "-", ":", "and", "but", "so", "just"}
 _OPENERS = listed("order_verbs", "subordinate", "order_openers")
 _HEALTH_WORD = re.compile(
     r"\b(?:allerg\w+|intoleran\w+|mg|diagnosed|medication|can not (?:eat|drink|have|take)|\w+-free)\b"
+)
+# Without one of these, "I don't like jazz" states a taste and "I prefer tea to coffee" a rank.
+_SINCE = re.compile(r"\b(?:now|anymore|no_longer|instead|not (?!like|eat|drink|enjoy|stand|a |into))")
+
+
+_SECOND_THOUGHT = re.compile(
+    r"\w (?:[,.-] )+(?:no (?:, )?wait|wait (?:, )?no|sorry (?:, )?i mean|scratch that|or rather)\b"
 )
 
 
@@ -33,44 +44,68 @@ class SentenceReader:
     def __init__(self, terms: Mapping[str, Term]) -> None:
         self._typed = TypedReader(terms)
 
-    def claims(self, text: Words, quote: str, said_at: datetime | None, named: Other | None) -> list[Claim]:
-        """`named` is whom "he" or "she" would mean."""
-        if not self._typed.is_extended and not _may_state(text):
+    def claims(self, text: Words, quote: str, scene: Scene) -> list[Claim]:
+        is_correction = (scene.stated or scene.is_news) and changes.is_correction(text, scene.stated)
+        if not (is_correction or self._typed.is_extended or _may_state(text)):
             return []
         parts = [Found(part, quote) for part in parts_of(text, quote)]
         claims: list[Claim] = []
         for found in parts:
-            self._read(found, said_at, named)
+            self._read(found, scene)
             claims += found.claims
-            named = last_named(found.claims) or named
-            # What follows an ending in the same breath is often what has taken its place.
-            found.is_hinted |= found.is_change and any(claim.op == "retract" for claim in claims)
-        if unread := [found for found in parts if found.says_more]:
-            claims += note_of(text, unread, is_whole=len(unread) == len(parts))
+            scene.named = _last_named(found.claims) or scene.named
+        if claims and parts[-1].is_order and "so" in text.words:
+            # A fact that is the reason for an order makes that last.
+            parts[0].says_more = parts[0].is_hinted = True
+        if parts and is_correction:
+            parts[0].is_change |= "?" not in text.words or len(parts) > 1
+        if parts and _SECOND_THOUGHT.search(text.plain):
+            # Which of its values is meant is for a reader to say.
+            claims, parts[0].is_change = [], bool(claims)
+        if any(found.is_change for found in parts):
+            claims += change_note(text, parts, scene)
+        elif unread := [found for found in parts if found.says_more]:
+            claims += note_of(text, unread, scene, is_whole=len(unread) == len(parts))
         return [claim for claim in claims if claim.predicate == NOTE or not _is_masked(claim.object)]
 
-    def _read(self, found: Found, said_at: datetime | None, named: Other | None) -> None:
-        text, stated = _without_period(found, said_at)
-        if not text.words or _read_order(found, text):
+    def _read(self, found: Found, scene: Scene) -> None:
+        text, stated = _without_period(found, scene)
+        if not text.words or _read_order(found, text, scene):
             return
         readings = self._typed.readings(text, stated)
-        found.other = resolved(other_at(text, 0), named)
+        found.other = resolved(other_at(text, 0), scene.named)
         for reading in readings:
             if reading.is_whole:
-                found.claims += stating.claims_of(reading, found, named)
+                found.claims += stating.claims_of(reading, found, scene.named)
         found.is_hinted = any(not each.is_mention and not is_bare(each.other) for each in readings)
         found.is_hinted |= text.words[0] in ("i", "my") and bool(_HEALTH_WORD.search(text.plain))
-        is_told = not found.part.is_denied and not _is_question(text, stated)
+        is_told = not _is_question(text, stated)
         found.says_more = is_told and stating.says_more(text, readings, found.claims)
+        is_stated = is_told and (stated > 2 or stated == len(text.words))
         if found.until:
             # What holds for a time ends nothing.
             found.says_more |= any(claim.op != "assert" for claim in found.claims)
             found.claims = [claim for claim in found.claims if claim.op == "assert"]
-        elif stated > 2 or stated == len(text.words):
+        elif is_stated:
             add_endings(found, text)
+            found.is_change = _is_change(found, text.spliced(stated, len(text.words)), scene)
 
 
-def last_named(claims: list[Claim]) -> Other | None:
+def _is_change(found: Found, text: Words, scene: Scene) -> bool:
+    if (
+        found.claims
+        and not _SINCE.search(text.plain)
+        and text.at(1) in ("prefer", "do", "can", "never", "am")
+    ):
+        return found.part.is_correction
+    if found.part.is_denied or any(claim.op == "retract" for claim in found.claims):
+        return True
+    if found.part.is_correction and (found.claims or found.is_hinted):
+        return True
+    return not scene.is_brief and changes.is_change(text, is_news=scene.is_news)
+
+
+def _last_named(claims: list[Claim]) -> Other | None:
     names = {claim.introduces for claim in claims if claim.introduces}
     return Other(names.pop(), 0) if len(names) == 1 else None
 
@@ -80,13 +115,14 @@ def _may_state(text: Words) -> bool:
     if not _MAY_STATE.isdisjoint(text.words):
         return True
     start = next((index for index, word in enumerate(text.words) if word not in _LEADING), 0)
-    return text.at(start) in _OPENERS or lacks_subject(text) or bool(other_at(text, start))
+    rest = text.spliced(0, start) if start else text
+    return rest.at(0) in _OPENERS or with_subject(rest) is not rest or bool(other_at(text, start))
 
 
-def _without_period(found: Found, said_at: datetime | None) -> tuple[Words, int]:
-    """The part's words less any "until Friday", and how many of them are stated."""
+def _without_period(found: Found, scene: Scene) -> tuple[Words, int]:
+    """Gives the part's words less any "until Friday", and how many of them are stated."""
     text, stated = found.part.text, found.part.stated
-    if not said_at or not (period := period_in(text, said_at)):
+    if not scene.said_at or not (period := period_in(text, scene.said_at)):
         return text, stated
     found.until = period.until
     has_comma = period.start == 0 and text.at(period.end) == ","
@@ -103,21 +139,20 @@ def _is_masked(value: str) -> bool:
     return not value or ("[" in value and any(hidden in value for hidden in MASKS))
 
 
-def _read_order(found: Found, text: Words) -> bool:
-    """Whether the part is addressed to the agent, and so says nothing else."""
-    if lifted := instructions.released(text):
-        found.claims += [] if found.until else [found.claim(INSTRUCTION, lifted, "retract")]
-        return True
+def _read_order(found: Found, text: Words, scene: Scene) -> bool:
+    """Returns whether the part is addressed to the agent, and so says nothing else."""
     if not (order := instructions.order_in(text)) or is_request_to_remember(text):
         return False
-    is_kept = order.is_standing or (
-        order.is_on_manner and (bool(found.until) or worth(text) >= WORTH_KEEPING)
-    )
-    if not found.until and (is_kept or instructions.is_reversal(text)):
-        overruled = instructions.overruled(" ".join(text.words[order.start : order.end]))
-        found.claims += [found.claim(INSTRUCTION, words, "retract") for words in overruled]
-    if is_kept:
+    if scene.is_scoped or (scene.is_brief and not order.is_onward):
+        return True
+    if order.ends and not found.until:
+        found.claims.append(found.claim(INSTRUCTION, order.ends, "retract"))
+    if order.is_standing or (order.is_on_manner and found.until):
         written = found.part.quote[text.spans[order.start][0] : text.spans[order.end - 1][1]]
         claim = found.claim(INSTRUCTION, " ".join(written.split()), "assert")
-        found.claims.append(claim._replace(until=found.until))
-    return is_kept or {"i", "my", "call"}.isdisjoint(text.words)
+        found.claims.append(claim._replace(until=found.until, is_change=order.is_onward or order.is_reversal))
+        return True
+    # With no lasting cue, an order is at most a note.
+    found.is_change = order.is_reversal and not found.until
+    found.is_order = found.says_more = found.is_hinted = order.is_general
+    return found.is_change or {"i", "my", "call"}.isdisjoint(text.words)

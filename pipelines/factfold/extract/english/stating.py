@@ -3,7 +3,7 @@
 import re
 
 from factfold.extract.claims import Claim
-from factfold.extract.english.found import ADDING, Found
+from factfold.extract.english.found import Found
 from factfold.extract.english.others import Other, resolved
 from factfold.extract.english.phrases.nouns import FUNCTION_WORDS
 from factfold.extract.english.typed import Reading
@@ -11,7 +11,6 @@ from factfold.extract.english.words import Words, listed
 
 _TELLING = listed("telling")
 _CHATTER = (FUNCTION_WORDS | listed("fillers", "lead_ins", "chatter", "determiners")) - _TELLING
-_SOLE_CONTACTS = listed("sole_contacts")
 # A number in "two years ago", and the name of whoever is addressed.
 _INCIDENTAL = re.compile(r"\S+(?= \S+ ago\b)|(?<=, )\w+(?= !$)")
 
@@ -38,11 +37,7 @@ def _with_names(claim: Claim, reading: Reading, found: Found) -> list[Claim]:
     if not reading.match.names:
         return [claim]
     names = (reading.written(name, found.part.quote) for name in reading.match.names)
-    claims = [each for name in names for each in claim.named(name)]
-    # People have one manager or dentist at a time.
-    is_sole = claim.predicate == "has_contact" and claim.object.lower() in _SOLE_CONTACTS
-    is_successor = is_sole and claim.op == "assert" and ADDING.isdisjoint(found.part.text.words)
-    return [claim._replace(op="clear"), *claims] if is_successor else claims
+    return [each for name in names for each in claim.named(name)]
 
 
 def says_more(text: Words, readings: list[Reading], claims: list[Claim]) -> bool:

@@ -112,7 +112,10 @@ class TypedReader:
             endings = [
                 Reading(earlier, match._replace(meaning=match.meaning._replace(op="retract")), match.entity)
                 for match in self._phrasebook.matches(earlier, start)
-                if match.meaning.op == "assert" and not is_qualified(earlier, match, is_denied=True)
+                if match.meaning.op == "assert"
+                and not is_qualified(earlier, match, is_denied=True)
+                # "I don't drink coffee on Sundays" leaves the habit of the other days.
+                and not match.meaning.wording[-1].startswith("<period")
             ]
             kept = [each for each in readings if {"anymore", "no_longer"} & {*each.match.meaning.wording}]
             return kept + [each for each in endings if not each.is_mention]

@@ -11,8 +11,8 @@ from factfold.common.bundled import DATA
 # Stands for quoted words or inline code, so that no phrase runs across them.
 GAP = "\ufffc"
 
-_LISTS = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
-_SPELLINGS = {written: meant.split() for written, meant in _LISTS["spellings"].items()}
+LISTS = tomllib.loads((DATA / "english.toml").read_text(encoding="utf-8"))
+_SPELLINGS = {written: meant.split() for written, meant in LISTS["spellings"].items()}
 _TOKEN = re.compile(
     r"""(?:no\ longer|any\ (?:more|longer)|stay\ at\ home|such\ as)\b | (?:st|dr|mt|ft|sr|jr)\.(?=\ )
       | \d+(?=-years?-old)
@@ -23,15 +23,11 @@ _TOKEN = re.compile(
 
 
 def in_order(name: str) -> list[str]:
-    return str(_LISTS[name]).split()
+    return str(LISTS[name]).split()
 
 
 def listed(*names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in in_order(name))
-
-
-def word_classes() -> dict[str, str]:
-    return dict(_LISTS["classes"])
 
 
 def folded(text: str) -> str:
@@ -96,3 +92,19 @@ class Words:
         changed = Words(self.text, [*self.words[:start], *replacement, *self.words[end:]])
         changed.spans = [*self.spans[:start], *[(0, 0)] * len(replacement), *self.spans[end:]]
         return changed
+
+
+class Phrases:
+    """A list of `data/english.toml` whose entries have several words, joined by underscores."""
+
+    def __init__(self, name: str) -> None:
+        self._by_cue: dict[str, list[str]] = {}
+        for entry in in_order(name):
+            words = Words.of(entry.replace("_", " ")).words
+            self._by_cue.setdefault(max(words, key=len), []).append(f" {' '.join(words)} ")
+        # Every phrase holds one of these words.
+        self.cues = frozenset(self._by_cue)
+
+    def occur_in(self, text: Words) -> bool:
+        cues = self.cues.intersection(text.words)
+        return any(phrase in f" {text.plain} " for cue in cues for phrase in self._by_cue[cue])

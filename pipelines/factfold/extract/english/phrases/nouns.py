@@ -14,6 +14,7 @@ _VAGUE_ALONE = listed("vague_alone")
 _PARTICIPLES = listed("participles")
 _GENERIC = listed("generic")
 _NOT_PLACES = listed("not_places") | set(bundled_vocabulary()["kinds"]["software"].split()) - {"java"}
+_PLACES_WITH_THE = listed("places_with_the")
 _NOT_EMPLOYERS = listed("not_employers")
 _NOT_SORTS = listed("not_sorts")
 FUNCTION_WORDS = listed("stops", "spoilers", "verbs", "prepositions") | {"a", "an", "the", "my", "our"}
@@ -125,9 +126,10 @@ def _place(text: Words, index: int) -> Phrase | None:
     """After an article, only a name is a place: "the Netherlands", but not "a window seat"."""
     phrase = _unless_among(_NOT_PLACES)(text, index)
     if phrase and text.at(index) in _DETERMINERS and not text.is_capitalized(phrase.start):
-        is_uncased = text.at(index) == "the" and text.text.islower()
-        return phrase if is_uncased else None
-    return phrase
+        return phrase if text.at(index) == "the" and text.at(phrase.end - 1) in _PLACES_WITH_THE else None
+    # One moves to decaf too, so whoever writes "I" with a capital must give the place one.
+    is_cased = text.at(index - 1) == "to" and text.text.startswith(("I ", "I'", "We"))
+    return None if phrase and is_cased and text.written(*phrase).islower() else phrase
 
 
 def _employer(text: Words, index: int) -> Phrase | None:
