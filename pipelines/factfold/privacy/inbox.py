@@ -69,10 +69,6 @@ def clear_inbox(config: Config, warehouse: Warehouse, decisions: Decisions) -> N
     write_status(store, "inbox", {str(inbox): len(decisions.erasures)})
 
 
-def erase_from_inbox(config: Config, warehouse: Warehouse, decisions: Decisions, _: object) -> None:
-    clear_inbox(config, warehouse, decisions)
-
-
 def protect_inbox(config: Config, store: Store) -> None:
     """Mask and seal the lines that were written before today's masks, or before the store had its present key."""
     if config.inbox is None or isinstance(store, ScratchStore):

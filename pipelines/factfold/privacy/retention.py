@@ -23,7 +23,8 @@ def expire_messages(warehouse: Warehouse, intake: Intake, days: int, as_of: date
     is_due = False
     for number in warehouse.shards:
         with warehouse.open(number) as shard, shard.transaction():
-            query = "select exists (from events where occurred_at < $before and text is not null)"
+            has_words = "text is not null or (kind = 'memory' and predicate = 'quotation')"
+            query = f"select exists (from events where occurred_at < $before and ({has_words}))"
             if shard.scalar(query, before=before):
                 is_due = True
                 choose_events(shard, intake.decisions, "from events where kind in ('user', 'memory')")
