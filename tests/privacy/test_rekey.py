@@ -19,7 +19,9 @@ def fill(project):
     )
     project.write("logs/a.jsonl", votes("ana", *["csv"] * 3))
     project.write("chats/a.jsonl", [chat("ana", 1, "I am allergic to latex and sesame.", "Noted.")])
-    MemoryWriter(project.config_path).inbox.message("ben", "user", "I am allergic to kiwi.", time="2026-01-02")
+    MemoryWriter(project.config_path).inbox.message(
+        "ben", "user", "I am allergic to kiwi.", time="2026-01-02"
+    )
     project.run()
     project.command("correct", "ben", "format", "pdf")
     project.command("forget", "ana", "--predicate", "allergic_to", "--value", "sesame", "--yes")

@@ -3,6 +3,8 @@
 Run it with the release's own Python, from the top of this checkout:
 
     path/to/release/.venv/bin/python -m tests.released.pin tests/released/format-N
+
+A target that ends in `.tar.xz` gets a store with secrets that only later releases mask.
 """
 
 import json
@@ -15,6 +17,7 @@ import tempfile
 import threading
 from pathlib import Path
 
+from factfold import EpisodeLog
 from tests.endpoint import Endpoint
 from tests.project import CHATS, EVENTS, KEY, STATEMENTS, Printed, Project, chat, said, votes
 from tests.released.surface import surface
@@ -23,6 +26,7 @@ TABLES = ("facts", "history", "changes", "messages")
 SESSIONS = {**EVENTS, "fields": {"subject": "user", "time": "time", "id": "id", "episode": "session"}}
 MEMORY = "<factfold-memory>\n- chart: bar (inferred, 3 of 3 episodes)\n</factfold-memory>"
 LONG_ID = 12345678901234567890123
+SECRETS = ("DE89370400440532013000", "536-22-1847", "hunter2Zx9")
 NEXT_NIGHT = [
     *votes("ana", "pdf", "csv", first_day=21),
     *votes("dee", "csv", first_day=2),
@@ -162,5 +166,38 @@ def pin(target):
         endpoint.shutdown()
 
 
+def pin_unmasked(target):
+    os.environ |= {"FACTFOLD_EMBEDDINGS": "off", "no_proxy": "127.0.0.1"}
+    iban, number, password = SECRETS
+    with tempfile.TemporaryDirectory() as scratch, Endpoint() as endpoint:
+        threading.Thread(target=endpoint.serve_forever, daemon=True).start()
+        claim = {"quote": f"My SSN is {number}. I like blues", "predicate": "likes", "object": "blues"}
+        endpoint.answer = lambda text: endpoint.completion(claim)
+        project = Project(Path(scratch) / "project", _command)
+        sources = {"told": STATEMENTS, "chats": {**CHATS, "extract": "llm"}}
+        llm = {"base_url": endpoint.url, "model": "m"}
+        project.configure(
+            sources=sources, inbox="inbox", llm=llm, predicates={"login": {"from": "tool.db.args"}}
+        )
+        project.write(
+            "told/a.jsonl", [said("ana", 1, "salary", f"pays into {iban}"), said("ben", 1, "bank", iban)]
+        )
+        call = {"type": "tool_use", "id": "c", "name": "db", "input": {"args": f"host=a pass={password}"}}
+        calls = [
+            {**chat("ana", day), "messages": [{"role": "assistant", "content": [call]}]} for day in (3, 4, 5)
+        ]
+        project.write("chats/a.jsonl", [chat("ana", 2, claim["quote"]), *calls])
+        EpisodeLog(project.folder / "inbox").message(
+            "cy", "user", f"Use pass={password} please.", time="2026-01-02"
+        )
+        project.run()
+        project.configure(llm={"model": "m"})
+        for folder in ("told", "chats"):
+            shutil.rmtree(project.folder / folder)
+        with tarfile.open(target, "w:xz") as archive:
+            archive.add(project.folder, ".", filter=_anonymous)
+        endpoint.shutdown()
+
+
 if __name__ == "__main__":
-    pin(Path(sys.argv[1]))
+    (pin_unmasked if sys.argv[1].endswith(".tar.xz") else pin)(Path(sys.argv[1]))

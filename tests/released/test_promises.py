@@ -10,11 +10,12 @@ from factfold import FactStore
 from factfold.store.manifest import FORMAT_VERSION
 from tests.killing import run_killed
 from tests.project import KEY
-from tests.released.pin import QUESTIONS, run_next_night, versions_of
+from tests.released.pin import QUESTIONS, SECRETS, run_next_night, versions_of
 from tests.released.surface import surface
 from tests.residue import places_of
 
 RELEASES = sorted(Path(__file__).parent.glob("format-*"))
+KILLED_AFTER = {"format-1": "factfold.store.rewriting:_copy_events", "format-2": "pathlib.Path:rename"}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -55,46 +56,40 @@ def test_a_reader_opens_every_version_as_it_is(project, expected):
     assert {file: file.read_bytes() for file in before} == before
 
 
-def test_the_evidence_gives_the_same_answers(project, expected):
-    answers = {" ".join(question): project.json(*question) for question in QUESTIONS}
+def test_a_store_opens_whole_although_its_migration_is_killed(project, release, expected):
+    """One store goes through every step, since a migration and a night each take seconds."""
+    run_killed(project, KILLED_AFTER[release.name], "explain", "ana", "lives_in")
+    assert json.loads((project.store / "store.json").read_text())["format_version"] == FORMAT_VERSION
 
+    answers = {" ".join(question): project.json(*question) for question in QUESTIONS}
     assert as_released(answers, expected["answers"]) == expected["answers"]
 
-
-def test_one_more_night_gives_the_same_tables_with_the_logs_gone(project, expected):
     summary = run_next_night(project)
-
     # How much work a run does is no promise.
-    figures = {
-        **expected["next_night"],
-        **{key: summary[key] for key in ("subjects_voted", "texts_extracted")},
-    }
-    assert as_released(summary, figures) == figures
+    work = {key: summary[key] for key in ("subjects_voted", "texts_extracted")}
+    assert as_released(summary, expected["next_night"]) == expected["next_night"] | work
     assert as_released(versions_of(project), expected["versions"]) == expected["versions"]
-    assert project.json("verify")["ok"]
     assert project.json("rebuild")["published"] is False
-    assert [places_of(secret, project.store) for secret in ("sesame", "10 mg", "Riga", "Brindle")] == [[]] * 4
+    assert set((release / "surface.txt").read_text().splitlines()) <= set(surface(project.config_path))
 
-
-@pytest.mark.parametrize("stage", ["factfold.store.rewriting:_copy_events", "pathlib.Path:rename"])
-def test_a_migration_that_is_killed_is_finished_by_the_next_command(project, expected, stage):
-    run_killed(project, stage, "explain", "ana", "lives_in")
-
-    assert json.loads((project.store / "store.json").read_text())["format_version"] == FORMAT_VERSION
-    run_next_night(project)
-    assert as_released(versions_of(project), expected["versions"]) == expected["versions"]
-
-
-def test_erasure_reaches_what_the_release_stored(project, release):
     assert places_of("Lisbon", project.store)
-
     project.command("forget", "ana", "--yes")
-
-    assert places_of("Lisbon", project.store) == []
+    assert places_of(("Lisbon", "sesame", "10 mg", "Riga", "Brindle"), project.store) == []
     assert project.json("verify")["ok"]
 
 
-def test_no_public_name_has_gone(project, release):
-    project.run()
+def test_a_migration_applies_todays_masks_with_no_logs_and_no_call(project):
+    with tarfile.open(Path(__file__).with_name("unmasked.tar.xz")) as archive:
+        archive.extractall(project.folder, filter="data")
+    assert all(places_of(secret, project.store / "tables") for secret in SECRETS)
 
-    assert set((release / "surface.txt").read_text().splitlines()) <= set(surface(project.config_path))
+    summary = project.run()
+
+    assert (summary["blocked"], summary["llm_calls"], summary["llm_owed"]) == ([], 0, 0)
+    assert places_of(SECRETS, project.folder) == []
+    for version in (1, summary["version"]):
+        assert "pays into [IBAN]" in {fact["object"] for fact in project.table("facts", version)}
+        assert "My SSN is [SSN]. I like blues" in {
+            said["text"] for said in project.table("messages", version)
+        }
+    assert project.json("verify")["ok"]

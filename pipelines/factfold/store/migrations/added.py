@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from factfold.engine.connections import identifier
 from factfold.store.rewriting import all_of
 from factfold.store.shard import Shard
 
@@ -11,10 +12,16 @@ def todays_rows(shard: Shard, name: str, sources: Sequence[int]) -> str:
 
     The old warehouse's first shard is attached as `old_0`.
     """
-    query = "select column_name from duckdb_columns() where database_name = 'old_0' and table_name = ?"
-    old = {column for (column,) in shard.con.execute(query, [name]).fetchall()}
-    # Events lie in files, and not in a table.
-    if not old or name == "events":
+    query = (
+        "select column_name from duckdb_columns() "
+        "where database_name = coalesce(?, current_database()) and table_name = ?"
+    )
+    old, new = (
+        {column for (column,) in shard.con.execute(query, [place, name]).fetchall()}
+        for place in ("old_0", None)
+    )
+    # Events lie in files, and only the first shard has a ledger.
+    if not (old and new):
         return f"(from main.{name} where false)"
-    shared = [f'"{column}"' for column in shard.con.table(f"main.{name}").columns if column in old]
-    return f"(from main.{name} where false union all by name select {', '.join(shared)} from {all_of(name, sources)})"
+    shared = ", ".join(map(identifier, sorted(old & new)))
+    return f"(from main.{name} where false union all by name select {shared} from {all_of(name, sources)})"
