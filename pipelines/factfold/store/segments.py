@@ -3,7 +3,7 @@
 import glob
 import uuid
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -124,10 +124,6 @@ def copy_to_segments(
         segments.append(Segment(file.name, rows, int(reads["min"]), int(reads["max"]), paths))
     sync(folder)
     return segments
-
-
-def write_segments(folders: Sequence[Path], batches: Iterable[pa.Table]) -> list[list[Segment]]:
-    return [[write_segment(folders[0], rows) for rows in batches if rows.num_rows]]
 
 
 def write_segment(folder: Path, rows: pa.Table) -> Segment:

@@ -99,7 +99,7 @@ def _regular_cells(texts: pa.StringArray, header: Header) -> pa.ListArray | None
         return None
     by_row = np.arange(len(names) * len(table)).reshape(len(names), -1).T.ravel()
     cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]).take(by_row)
-    return pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, len(names), np.int32), cells)
+    return pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, len(names), dtype=np.int32), cells)
 
 
 def _irregular_rows(
