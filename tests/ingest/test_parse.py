@@ -20,7 +20,7 @@ from factfold.ingest.batches import FileRead
 from factfold.ingest.files import digest
 from factfold.ingest.readers import stream
 from factfold.ingest.readers.reader import Reader
-from factfold.ingest.readers.records import Ending
+from factfold.ingest.readers.records import Ending, holds_pair
 from tests.ingest.parsing import TIME, column, parsed, write
 
 RECORDS = [
@@ -328,3 +328,16 @@ def test_a_rows_key_does_not_depend_on_an_irregular_row_nearby(tmp_path_factory,
         return [row for batch in batches for row in batch.to_pylist()]
 
     assert read(table.getvalue()) == read(table.getvalue() + "ragged\n")[:-1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "is_held"),
+    [
+        (["{}", "", None, "{}", "{}"], False),
+        (["{}", "{}{}"], True),
+        (["x" * 99_999 + "}{"], True),
+        ([None], False),
+    ],
+)
+def test_a_pair_of_bytes_counts_only_inside_one_text(texts, is_held):
+    assert holds_pair(pa.array(["}{", *texts, "}{"])[1:-1], b"}{") is is_held

@@ -176,7 +176,7 @@ def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -
         select
             read_id, line, has_semicolons, {", ".join(values)},
             if({is_deleted}, 'deleted', '{"statement" if source.has_statements else "event"}') as kind,
-            hash(coalesce(original, record)) as record_key,
+            if(original is null, hash(record), hash(original)) as record_key,
             case
                 when problem is not null then problem
                 when texts is null then 'the record is not valid JSON'

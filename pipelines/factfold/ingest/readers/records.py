@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+# A slice of this size, and what is computed from it, stay in the processor's cache.
+_CACHED_BYTES = 100_000
+
 RECORDS = pa.schema(
     [
         ("line", pa.int64()),
@@ -57,8 +60,10 @@ def holds_pair(texts: pa.StringArray, pair: bytes) -> bool:
     if offsets[0] == offsets[-1]:
         return False
     data = np.frombuffer(texts.buffers()[2], np.uint8)[: offsets[-1]]
-    halves = (data[start:][: (len(data) - start) // 2 * 2] for start in (offsets[0], offsets[0] + 1))
-    found = sum(np.count_nonzero(half.view("<u2") == int.from_bytes(pair, "little")) for half in halves)
+    slices = (
+        data[start : start + _CACHED_BYTES + 1] for start in range(offsets[0], len(data), _CACHED_BYTES)
+    )
+    found = sum(np.count_nonzero((part[:-1] == pair[0]) & (part[1:] == pair[1])) for part in slices)
     # A pair may also be the end of one text and the start of the next.
-    starts = offsets[(offsets > offsets[0]) & (offsets < offsets[-1]) & (np.diff(offsets, append=0) > 0)]
-    return bool(found > np.count_nonzero((data[starts - 1] == pair[0]) & (data[starts] == pair[1])))
+    starts = offsets[(offsets > offsets[0]) & (np.diff(offsets, append=0) > 0)] if found else offsets[:0]
+    return bool(found > np.count_nonzero((data.take(starts - 1) == pair[0]) & (data.take(starts) == pair[1])))
