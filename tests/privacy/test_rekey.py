@@ -46,7 +46,9 @@ def test_a_store_takes_a_new_key_although_the_command_is_killed(project, monkeyp
     assert project.json("verify")["ok"]
     # A message that is read again is known again, and a new warehouse gives the very same table.
     project.write("chats/copy.jsonl", (project.folder / "chats/a.jsonl").read_text() + "\n")
-    assert project.run()["published"] is False
+    project.run()
+    assert project.table("changes") == []
+    assert [event["text"] for event in project.json("export", "ana")["events"] if event["text"]] == ["Noted."]
     rekeyed = project.table()
     shutil.rmtree(project.store / "warehouse")
     project.run()

@@ -75,19 +75,17 @@ def widen(held: Holdings, selection: Selection) -> None:
     for said in [said for fact in selection.facts for said in held.facts[fact].statements]:
         if said["introduces"] and selection.takes(said):
             _add_thing(held, selection, said)
-    for fact in list(selection.facts):
+    notes = _notes_of_sentences(held, selection)
+    for fact in selection.facts:
         # What a thing is, such as a daughter, is no value of its own.
         if fact.predicate != "is_a" or fact.entity not in selection.things:
             phrases = {phrase for wording in held.facts[fact].wordings for phrase in forms(wording)}
             selection.phrases |= phrases
-            selection.facts |= {
-                note
-                for note in _notes(held, selection, phrases)
-                if not _is_of_another(held, selection, note, fact)
-            }
+            found = _notes(held, selection, phrases)
+            notes |= {note for note in found if not _is_of_another(held, selection, note, fact)}
     names = {phrase for name in selection.things for phrase in forms(name)}
     selection.phrases |= names
-    selection.facts |= _notes(held, selection, names)
+    selection.facts |= notes | _notes(held, selection, names)
 
 
 def erasures_for(held: Holdings, selection: Selection, fields: Fields) -> list[Erasure]:
@@ -182,14 +180,34 @@ def _add_thing(held: Holdings, selection: Selection, introduction: Row) -> None:
     }
 
 
-def _notes(held: Holdings, selection: Selection, phrases: Collection[Phrase]) -> set[Fact]:
-    """Those that hold a phrase, but for any that was first said after the cut-off."""
+def _notes_of_sentences(held: Holdings, selection: Selection) -> set[Fact]:
+    """The notes that repeat a sentence which gave something erased."""
     return {
-        note
-        for note in held.notes_with(phrases)
-        if min((said["occurred_at"] for said in held.facts[note].statements), default=selection.cutoff)
-        <= selection.cutoff
+        other["fact"]
+        for said in _taken(held, selection)
+        if said["quote"] and said["fact"] in selection.facts
+        for other in held.said_in[said["message_key"]]
+        if other["predicate"] == NOTE and "fact" in other and said["quote"] in other["object"]
     }
+
+
+def _notes(held: Holdings, selection: Selection, phrases: Collection[Phrase]) -> set[Fact]:
+    """Those that hold a phrase, unless each time that they were said must stay."""
+
+    def must_stay(said: Row) -> bool:
+        """It came after the cut-off, or is only a sentence that gave another fact."""
+        beside = [
+            other
+            for other in held.said_in.get(said["message_key"], ())
+            if other["predicate"] not in FREE_TEXT and other["quote"] and said["object"] in other["quote"]
+        ]
+        is_needed = any(_stays(selection, other) for other in beside) and not any(
+            map(selection.takes, beside)
+        )
+        return is_needed or said["occurred_at"] > selection.cutoff
+
+    found = ((note, held.facts[note].statements) for note in held.notes_with(phrases))
+    return {note for note, statements in found if not (statements and all(map(must_stay, statements)))}
 
 
 def _is_of_another(held: Holdings, selection: Selection, note: Fact, erased: Fact) -> bool:

@@ -18,9 +18,11 @@ from factfold.store.warehouse import Warehouse
 # The objects of requests that name no words.
 _MEANINGS = {
     "*": "(everything)",
+    "<": "(the last message)",
     "^": "(the last message)",
     ">": "(the next message)",
     "=": "(this conversation)",
+    ".": "(what it says)",
 }
 
 
