@@ -47,7 +47,11 @@ def forget_job(names: Names, days: dg.DailyPartitionsDefinition) -> dg.JobDefini
     def erase(context: dg.OpExecutionContext, config: Erasure) -> Iterator[dg.Output[None]]:
         factfold = factfold_of(context, names)
         with factfold.pipeline(
-            context, create=config.opt_out, is_preview=not config.confirm, is_last=True
+            context,
+            create=config.opt_out,
+            is_preview=not config.confirm,
+            is_erasure=config.confirm,
+            is_last=True,
         ) as pipeline:
             folder = factfold.location.config_file.parent
             listed = _content(folder, config.subjects_file, "subjects_file")
