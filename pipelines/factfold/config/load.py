@@ -41,7 +41,7 @@ def load_config(path: Path | str, store: Path | str | None = None) -> Config:
         "inbox": config.inbox and config.inbox.inside(folder),
         "sinks": {name: sink.inside(folder, config.file_mode) for name, sink in config.sinks.items()},
     }
-    update = {"sources": sources, "store": store.resolve(), **places}
+    update: dict[str, object] = {"sources": sources, "store": store.resolve(), **places}
     if listed := config.identities:
         update["identities"] = listed.model_copy(update={"path": anchored(listed.path, folder)})
     return config.model_copy(update=update).with_backup_in(folder)
@@ -71,7 +71,7 @@ def anchored(entry: str, folder: Path) -> str:
 
 
 def _expanded(value: Any, place: str) -> Any:
-    """With `${NAME}` and `${NAME:-default}` filled in. The YAML is already parsed, so a value stays text."""
+    """Gives the value with `${NAME}` and `${NAME:-default}` filled in. What is filled in stays text."""
     if isinstance(value, dict):
         return {key: _expanded(inner, f"{place}{key}.") for key, inner in value.items()}
     if isinstance(value, list):

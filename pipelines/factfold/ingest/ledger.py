@@ -119,7 +119,7 @@ def _as_stored(
     files: list[KnownFile],
     planned: dict[int, tuple[Reading, PlannedRead]],
 ) -> list[KnownFile]:
-    """With paths that are text, and that name no one who was forgotten. `path_key` still finds each file."""
+    """Gives the files with paths that are text and name no one who was forgotten. `path_key` still finds each."""
     files = [replace(file, path=path_as_text(file.path)) for file in files]
     if not (names and files):
         return files
@@ -132,7 +132,7 @@ def _as_stored(
 
 
 def read_all_again(graph: Graph) -> None:
-    """Each file that still exists then replaces its own rows."""
+    """Makes the next run read each file that still exists, which then replaces its own rows."""
     graph.con.execute(
         "update files set size = 0, digest = ?, next_line = 1, stamp = '' where not (is_dropped or is_replaced)",
         [new_digest().hexdigest()],

@@ -94,7 +94,7 @@ def plan_source(
     file_ids: Iterator[int],
     again: Period | None,
 ) -> SourcePlan:
-    """With `again`, files that hold events of that period are read again too."""
+    """Plans the reads of a source's files. With `again`, files that hold events of that period are read again too."""
     matches, overwritten = _match(found, known)
     plan = SourcePlan(reading, [], [], [])
     for log in found:
@@ -155,7 +155,7 @@ def _next_read(reading: Reading, file: KnownFile, log: LogFile, again: Period | 
 def _match(
     found: Sequence[LogFile], known: Sequence[KnownFile]
 ) -> tuple[dict[str, KnownFile], list[KnownFile]]:
-    """The known file that each path begins with, under its old name or a new one; and those overwritten."""
+    """Gives the known file that each path begins with, under its old name or a new one, and those overwritten."""
     at_path = {file.path_key: file for file in known if not file.is_replaced}
     matches, overwritten = {}, []
     for log in found:
@@ -195,7 +195,7 @@ def _match(
 
 
 def _folders(path: str) -> frozenset[tuple[str, str]]:
-    """The same bytes under other `key=value` folders are other records."""
+    """Gives the path's `key=value` folders. The same bytes under other such folders are other records."""
     return frozenset(folder_fields(path).items())
 
 

@@ -12,7 +12,7 @@ from factfold.store.warehouse import Warehouse
 
 
 def reconcile(warehouse: Warehouse, workers: Workers) -> Counter[str]:
-    """Returns how many newly read `rows` there were, and the `duplicates` and `conflicts` among them."""
+    """Follows the ledger in every shard. Returns the newly read `rows`, and their `duplicates` and `conflicts`."""
     with warehouse.open() as shard:
         reads = shard.arrow("ledger_reads")
         removed = shard.arrow("select * exclude (is_removed) from edited_rows where is_removed")

@@ -59,7 +59,7 @@ unmatched as (
                 other_fresh.read_id = by_id.read_id
                 and other_fresh.line = by_id.line
                 and other_fresh.place is not distinct from by_id.place
-    )
+    ) as both_sides
 ),
 
 ranked as (

@@ -23,7 +23,7 @@ select
     matched.place,
     matched.occurred_at,
     matched.matched_by is not null as is_removed,
-    matched.matched_by is not distinct from 'repair' as is_repaired
+    coalesce(matched.matched_by = 'repair', false) as is_repaired
 from matched
 left join spans using (file_id)
 where

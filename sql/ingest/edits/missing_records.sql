@@ -2,7 +2,7 @@
 select
     files.source,
     files.path as file,
-    count(distinct (edited_rows.read_id, edited_rows.line)) as records,
+    count(distinct row(edited_rows.read_id, edited_rows.line)) as records,
     min(edited_rows.line) as first_line,
     max(edited_rows.line) as last_line,
     min(edited_rows.occurred_at) as first_at,

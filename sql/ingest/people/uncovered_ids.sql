@@ -1,16 +1,15 @@
 -- One row for each id of a forgotten person that one of their erasures does not cover yet.
 -- An erasure passes from a person to their aliases. It passes the other way only where an operator has listed the
 -- erased id in `identities`: a record that claims a forgotten visitor's device may be anyone's.
-with listed as (
-    select
-        id_node(tenant, alias) as node,
-        true as is_alias
+with listed_aliases as (
+    select id_node(tenant, alias) as node
     from listed_links
+),
+
+listed as (
+    select node from listed_aliases
     union all
-    select
-        id_node(tenant, subject) as node,
-        false as is_alias
-    from listed_links
+    select id_node(tenant, subject) as node from listed_links
 ),
 
 erased_nodes as (
@@ -30,7 +29,7 @@ erased_persons as (
     left join id_owners using (node)
     where
         id_owners.owner is null
-        or (erased_nodes.is_own and erased_nodes.node in (select listed.node from listed where listed.is_alias))
+        or (erased_nodes.is_own and erased_nodes.node in (select listed_aliases.node from listed_aliases))
 ),
 
 their_ids as (
@@ -56,7 +55,8 @@ select
     min(their_ids.erasure_no) as erasure_no,
     min(erased_links.name_key) as name_key
 from their_ids
-anti join erased_nodes on their_ids.node = erased_nodes.node and their_ids.cutoff is not distinct from erased_nodes.cutoff
+anti join erased_nodes
+    on their_ids.node = erased_nodes.node and their_ids.cutoff is not distinct from erased_nodes.cutoff
 left join id_nodes on their_ids.node = id_nodes.node
 left join erased_links on their_ids.node = erased_links.alias_key
 group by all

@@ -9,7 +9,7 @@ from factfold.ingest.tables.table import Table
 
 
 def plan_table(plan: SourcePlan, table: Table, known: Sequence[KnownFile], file_ids: Iterator[int]) -> None:
-    """Adds to the plan. In the ledger, a table's `stamp` is its definition and its `digest` its position."""
+    """Adds the table's read to the plan. The ledger has its definition as `stamp`, its position as `digest`."""
     reading, key = plan.reading, path_key(table.name)
     old = next((file for file in known if file.path_key == key and not file.is_replaced), None)
     is_same = old is not None and old.stamp == table.definition
