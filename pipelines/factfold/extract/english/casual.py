@@ -83,7 +83,7 @@ def with_pause(text: Words) -> Words:
         return text
     for index in range(2, len(text.words) - 1):
         before = text.words[index - 1]
-        if opens_a_question(text, index) and before not in _GOES_ON:
+        if text.words[index] in _ASKS and opens_a_question(text, index) and before not in _GOES_ON:
             if not before[0].isalnum() and before != ")":
                 return text
             paused = text.spliced(index, index, [","])

@@ -131,9 +131,10 @@ def is_correction(text: Words, stated: Sequence[str]) -> bool:
 
 def _is_an_event(text: Words) -> bool:
     """Tells "They made me head chef!" and "The wedding was on Saturday" from "I burnt the toast today"."""
+    if "!" not in text.words and not _LATELY.search(text.plain):
+        return False
     is_past = not _PAST.isdisjoint(text.words) or any(word.endswith("ed") for word in text.words[:5])
-    is_dated = "!" in text.words or bool(_LATELY.search(text.plain))
-    return is_past and is_dated and (not _MILESTONES.isdisjoint(text.words) or bool(_NAMED.search(text.text)))
+    return is_past and (not _MILESTONES.isdisjoint(text.words) or bool(_NAMED.search(text.text)))
 
 
 def _verb(text: Words) -> str:

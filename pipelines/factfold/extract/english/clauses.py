@@ -12,6 +12,7 @@ _LEAD_INS = listed("lead_ins")
 _UNREAL = listed("unreal")
 _UNREAL_OPENERS = listed("unreal_openers")
 _QUESTION_OPENERS = listed("question_openers")
+_UNSTATED = _UNREAL | _UNREAL_OPENERS | _QUESTION_OPENERS | {"?"}
 _PASSING = listed("passing")
 _CHANGES = listed("changes")
 _REPORTING = frozenset(["said", "says", "wrote", "writes", "claims", "thinks", "replied"])
@@ -27,6 +28,8 @@ def stated_end(text: Words) -> int:
     words = text.words
     if not _REPORTING.isdisjoint(words[-3:]) and "," in words[-6:]:
         return 0
+    if _UNSTATED.isdisjoint(words):
+        return len(words)
     is_opening = True
     for index, word in enumerate(words):
         if word in _UNREAL and not _is_harmless(text, index):

@@ -16,11 +16,14 @@ _OUTRANKED = re.compile(r"\bprefer (?!to ).+? (?:over|to|rather than) ")
 _IT_IS = re.compile(r"(?:it is|its|i meant|i said) \S+(?: \S+)? (?:, )?not ")
 # What "It's Ana, not Anna" may correct, though it names no predicate.
 _PROPER = ("name", "lives_in", "works_at")
+_NEGATIONS = frozenset(["not", "no_longer"])
 _NO_LONGER = re.compile(r"(I|We|i|we) (?:no longer (.+?)|(?:don['\u2019]?t|do not) (.+?) any ?more)[.!]*")
 
 
 def add_endings(found: Found, text: Words) -> None:
     """They go before the part's other claims, which they must not end."""
+    if not found.claims and _NEGATIONS.isdisjoint(text.words):
+        return
     stated = [claim for claim in found.claims if claim.op == "assert" and not claim.introduces]
     ended = _contrasted(found, text, stated)
     if found.part.rejected and stated:

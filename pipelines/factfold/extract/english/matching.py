@@ -68,6 +68,8 @@ class _Node:
 class Phrasebook:
     def __init__(self, terms: Mapping[str, Term]) -> None:
         self._root = _Node()
+        # Every match has one of these words. None if a phrasing has no word of its own.
+        self.cues: set[str] | None = set()
         built_in = bundled_vocabulary()["terms"]
         for place, (predicate, term) in enumerate(terms.items()):
             # A user's own predicate wins a tie with a built-in one.
@@ -86,6 +88,11 @@ class Phrasebook:
                 parts[-1] = "no_longer"
             else:
                 parts += [part] if part[0] in "{<'" else Words.of(part).words
+        cues = _cues(parts)
+        if not cues:
+            self.cues = None
+        elif self.cues is not None:
+            self.cues |= cues
         node = self._root
         for index, part in enumerate(parts):
             branches = node.slots if part[0] in "{<" else node.words

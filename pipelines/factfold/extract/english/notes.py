@@ -49,6 +49,7 @@ _POINTING = re.compile(
     r"|gave|given|cancell?ed|left|rid of|diagnosed with) (?:it|them)|(?:stand|hate|love) the stuff"
     r"|(?:bought|own|drive|adopted) one)\b"
 )
+_POINTING_CUES = _POINTERS | {"stuff", "name", "names"}
 _OWN_POINTING = re.compile(
     rf"\b(?:i|we) (?:(?:have|am|are|been|can not|do not|was|just|actually|also|still|really) )*"
     rf"{_POINTING.pattern}"
@@ -89,27 +90,31 @@ def note_of(sentence: Words, parts: list[Found], scene: Scene, *, is_whole: bool
         # The classifier knows no names, so it is shown a role.
         text = text.spliced(0, other.end or 1, ["my", "sister"])
     is_of_the_task = scene.is_brief or not _OF_THE_TASK.isdisjoint(text.words)
-    is_pointing = bool(scene.earlier and not is_of_the_task and _OWN_POINTING.search(text.plain))
-    is_own = other or is_asked_for or first.is_order or is_pointing or not PERSONAL.isdisjoint(text.words)
-    if not is_own or (_is_hollow(text) and not is_pointing) or _PASSING.search(text.plain):
+    may_point = scene.earlier and not is_of_the_task and not _POINTING_CUES.isdisjoint(text.words)
+    is_pointing = bool(may_point and _OWN_POINTING.search(text.plain))
+    if not (other or is_asked_for or first.is_order or is_pointing) and PERSONAL.isdisjoint(text.words):
         return []
-    is_hinted = (
-        is_asked_for or _STANCE.search(text.plain) or any(each.is_hinted or each.until for each in parts)
-    )
-    if _TASTE.search(text.plain) and _NAME.search(text.text):
-        least = _WORTH_KEEPING_IF_NAMED
-    else:
-        least = _WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING
-    if scene.is_brief or (is_of_the_task and not is_hinted and _WISH.search(text.plain)):
-        least = _WORTH_KEEPING_IN_A_TASK
     # A statement on one's own allergy or medicine is never left to the classifier.
     is_vital = first.part.stated > 2 and _ON_HEALTH.match(text.plain)
-    if not (is_vital or is_pointing) and worth(text) < least:
+    score = 1 if is_vital or is_pointing else worth(text)
+    is_hinted = is_asked_for or any(each.is_hinted or each.until for each in parts)
+    if score < _WORTH_KEEPING_IF_NAMED or score < _least_worth(text, is_hinted, is_of_the_task, scene):
+        return []
+    if (_is_hollow(text) and not is_pointing) or _PASSING.search(text.plain):
         return []
     value = " ".join((first.quote if is_whole else first.quote[span]).split())
     until = first.until if all(each.until for each in parts) else None
     note = first.claim(NOTE, _after(scene.earlier, value) if is_pointing else value, "assert", other)
     return [*first.introduction(other), note._replace(until=until)]
+
+
+def _least_worth(text: Words, is_hinted: bool, is_of_the_task: bool, scene: Scene) -> float:
+    is_hinted = is_hinted or bool(_STANCE.search(text.plain))
+    if scene.is_brief or (is_of_the_task and not is_hinted and _WISH.search(text.plain)):
+        return _WORTH_KEEPING_IN_A_TASK
+    if _TASTE.search(text.plain) and _NAME.search(text.text):
+        return _WORTH_KEEPING_IF_NAMED
+    return _WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING
 
 
 def _after(earlier: str, sentence: str) -> str:

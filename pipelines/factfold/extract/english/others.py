@@ -104,9 +104,8 @@ def in_first_person(text: Words, start: int, other: Other) -> Words:
     while text.at(verb) in _FILLERS:
         verb += 1
     rest = ["my" if word in ("her", "his") else word for word in text.words[verb + 1 :]]
-    changed = Words(text.text, [*text.words[:verb], _uninflected(text.at(verb)), *rest][: len(text.words)])
-    changed.spans = text.spans
-    return changed.spliced(start, other.end, ["i"])
+    words = [*text.words[:verb], _uninflected(text.at(verb)), *rest][: len(text.words)]
+    return Words(text.text, words, lambda: text.spans).spliced(start, other.end, ["i"])
 
 
 def _uninflected(verb: str) -> str:

@@ -69,9 +69,9 @@ class Part(NamedTuple):
 def parts_of(sentence: Words, quote: str) -> list[Part]:
     sentence = with_pause(sentence)
     start, is_correction = _after_lead_in(sentence, 0)
-    rejected = _REJECTION.match(" ".join(sentence.words[start : start + 6]))
+    rejected = _REJECTION.match(sentence.plain_from(start))
     start += rejected[0].count(" ") if rejected else 0
-    denial = _DENIAL.match(" ".join(sentence.words[start:]) if start else sentence.plain)
+    denial = _DENIAL.match(sentence.plain_from(start))
     start += denial[0].count(" ") if denial else 0
     rest = sentence.spliced(0, start) if start else sentence
     stated = start + (len(rest.words) if denial else stated_end(rest))
@@ -112,10 +112,11 @@ def _goes_on(sentence: Words, start: int) -> bool:
 def _after_lead_in(text: Words, start: int) -> tuple[int, bool]:
     is_correction = False
     while start < len(text.words):
-        if correction := _CORRECTION.match(" ".join(text.words[start : start + 9])):
+        rest = text.plain_from(start)
+        if correction := _CORRECTION.match(rest):
             start += len(correction[0].split())
             is_correction = is_correction or correction[0].split()[0] != "sorry"
-        elif bridge := _BRIDGE.match(" ".join(text.words[start : start + 13])):
+        elif bridge := _BRIDGE.match(rest):
             start += bridge[0].count(" ")
         elif text.at(start) in _SKIPPED:
             is_correction |= text.at(start) in ("now", "nowadays", "actually")
@@ -127,6 +128,8 @@ def _after_lead_in(text: Words, start: int) -> tuple[int, bool]:
 
 def _part_end(text: Words, start: int, stated: int) -> int:
     words = text.words
+    if _BREAKS.isdisjoint(words):
+        return len(words)
     awaits_main_clause = words[start] in _SUBORDINATE
     for index in range(start + 1, len(words) - 2):
         if words[index] not in _BREAKS:

@@ -31,6 +31,7 @@ _CODE = re.compile(r"[{}=()](?:(?<=[{}])\s*+$|(?<=[=(])(?<!\s\()\ufffc|(?<=\w =)
 _STANDING = re.compile(
     r"(?:^|[.!?\n] ?)(?:when(?:ever)? |every time |if i |from now on|going forward)[^.!?\n]*\Z"
 )
+_SEPARATORS = {code: code if chr(code).isalpha() else ord(" ") for code in range(128)}
 _COLON = re.compile(r":(?=\s|$)")
 
 _REWORK = r"(?:translate|rewrite|rephrase|reword|paraphrase|proofread|summari[sz]e|transcribe|spell-?check)"
@@ -71,7 +72,6 @@ _HANDOVER = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # The expressions are slow, and each match on one line holds one of these words.
-_WORD = re.compile("[a-z]+")
 _HANDOVER_CUES, _TAKEBACK_CUES = listed("handover_cues"), listed("takeback_cues")
 # What came before was such a text, or was not meant.
 _TAKEBACK = re.compile(
@@ -99,6 +99,7 @@ _SENTENCE_END = re.compile(
     r" (?<=[.!?\u2026] )(?<!\b[A-Z]\. )(?<!\b(?:St|Dr|Mr|Ms|Mt|Ft|st|vs|Sr|Jr)\. )"
     r"(?<!Mrs\. |e\.g\. |i\.e\. )\s*|\.(?<=[a-z]\.)(?=I[ '\u2019]|My )"
 )
+_MAY_END = re.compile("[.!?\u2026].")
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d{1,2}[.)])\s+")
 
 
@@ -132,7 +133,7 @@ class Prose:
             self.is_whole &= GAP * _LONGEST_TITLE not in text
         self._text = text
         self.lower = folded(text)
-        self.words = set(_WORD.findall(self.lower))
+        self.words = set(self.lower.translate(_SEPARATORS).split())
 
     def own_sentences(self) -> list[Sentence]:
         """Gives the sentences that are neither handed over for work nor taken back."""
@@ -144,7 +145,8 @@ class Prose:
                 self.is_whole = False
             elif line:
                 position = bullet.end() if (bullet := _BULLET.match(line)) else 0
-                for sentence in _SENTENCE_END.split(line[position:].strip()):
+                rest = line[position:].strip()
+                for sentence in _SENTENCE_END.split(rest) if _MAY_END.search(rest) else [rest]:
                     first = start + line.index(sentence, position)
                     position = first - start + len(sentence)
                     if 0 < len(sentence) <= MAX_SENTENCE_LENGTH:
@@ -157,7 +159,7 @@ class Prose:
     def _own_span(self) -> tuple[int, int]:
         lower, said = self.lower, self.words
         end = len(lower)
-        if "\n" in lower or not _HANDOVER_CUES.isdisjoint(said):
+        if "\n" in lower or not lower.isascii() or not _HANDOVER_CUES.isdisjoint(said):
             end = next(_cues(_HANDOVER, lower), (end, end))[0]
         for colon in _COLON.finditer(lower, 0, end) if ":" in lower else ():
             if not OWN_LABEL.search(lower[max(0, colon.start() - 20) : colon.start()]):

@@ -20,12 +20,29 @@ from factfold.extract.english.words import Words, listed
 from factfold.text.masking import MASKS
 
 _ASKING = listed("question_openers")
-_MAY_STATE = (
-    changes.PERSONAL
-    | changes.CUES
-    | {"always", "from", "allergy", "here", "fan", "*", "name", "names", "'s"}
-    | SORTS
-)
+_MAY_STATE = changes.PERSONAL | {
+    "always",
+    "never",
+    "anymore",
+    "now",
+    "no_longer",
+    "not",
+    "allergy",
+    "here",
+    "name",
+}
+_MAY_BE_NEWS = changes.CUES | SORTS | {"again", "from", "!"}
+# A question states nothing, unless it has a second clause or is a polite order.
+_MORE_THAN_ASKED = listed("joiners") | {
+    "always",
+    "never",
+    "from",
+    "forward",
+    "future",
+    "every",
+    "whenever",
+    "remember",
+}
 _LEADING = listed("lead_ins") - {"remember", "note", "no"} | {",", "-", ":", "and", "but", "so", "just"}
 _OPENERS = listed("order_verbs", "subordinate", "order_openers")
 _HEALTH_WORD = re.compile(
@@ -46,7 +63,7 @@ class SentenceReader:
 
     def claims(self, text: Words, quote: str, scene: Scene) -> list[Claim]:
         is_correction = (scene.stated or scene.is_news) and changes.is_correction(text, scene.stated)
-        if not (is_correction or self._typed.is_extended or _may_state(text)):
+        if not (is_correction or self._typed.is_extended or _may_state(text, scene)):
             return []
         parts = [Found(part, quote) for part in parts_of(text, quote)]
         claims: list[Claim] = []
@@ -88,7 +105,9 @@ class SentenceReader:
             found.claims = [claim for claim in found.claims if claim.op == "assert"]
         elif is_stated:
             add_endings(found, text)
-            found.is_change = _is_change(found, text.spliced(stated, len(text.words)), scene)
+            found.is_change = _is_change(
+                found, text.spliced(stated, len(text.words)) if text.at(stated) else text, scene
+            )
 
 
 def _is_change(found: Found, text: Words, scene: Scene) -> bool:
@@ -110,9 +129,11 @@ def _last_named(claims: list[Claim]) -> Other | None:
     return Other(names.pop(), 0) if len(names) == 1 else None
 
 
-def _may_state(text: Words) -> bool:
-    """A quick test that most sentences fail: it is personal, an order, or about someone who is named."""
-    if not _MAY_STATE.isdisjoint(text.words):
+def _may_state(text: Words, scene: Scene) -> bool:
+    """A quick test that most sentences fail: it is personal, news, an order, or about someone who is named."""
+    if text.words[0] in _ASKING and text.words[-1] == "?" and _MORE_THAN_ASKED.isdisjoint(text.words):
+        return False
+    if not _MAY_STATE.isdisjoint(text.words) or (scene.is_news and not _MAY_BE_NEWS.isdisjoint(text.words)):
         return True
     start = next((index for index, word in enumerate(text.words) if word not in _LEADING), 0)
     rest = text.spliced(0, start) if start else text

@@ -1,6 +1,7 @@
 """Typed facts: what the vocabulary's phrasings read in a clause, unless that would lose a qualifier."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -56,9 +57,19 @@ def _phrasebook(terms: Mapping[str, Term]) -> Phrasebook:
     return Phrasebook(terms)
 
 
+@lru_cache(4)
+def _in_any_person(phrasebook: Phrasebook) -> frozenset[str] | None:
+    """Gives the phrasebook's cues, also as they are said of another person or of the past."""
+    if phrasebook.cues is None:
+        return None
+    inflected = (form for cue in phrasebook.cues for form in (cue, cue + "s", cue + "es", cue[:-1] + "ies"))
+    return frozenset([*inflected, "is", "are", "has", "be", "'s"])
+
+
 class TypedReader:
     def __init__(self, terms: Mapping[str, Term]) -> None:
         self._phrasebook = _phrasebook(terms)
+        self._cues = _in_any_person(self._phrasebook)
         built_in = bundled_vocabulary()["terms"]
         # A user's phrasing may have any words.
         self.is_extended = any(
@@ -69,6 +80,8 @@ class TypedReader:
 
     def readings(self, text: Words, end: int) -> list[Reading]:
         """Of the clauses that start before `end`, in the order of the text."""
+        if self._cues and self._cues.isdisjoint(text.words):
+            return []
         starts = clause_starts(text, end)
         found: list[Reading] = []
         for start in starts:

@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from factfold.common.bundled import DATA
+
+Spans = list[tuple[int, int]]
 
 # Stands for quoted words or inline code, so that no phrase runs across them.
 GAP = "\ufffc"
@@ -44,11 +45,15 @@ def _spelled_out(token: str) -> list[str]:
 class Words:
     """Words in lower case, with contractions spelled out, and where each stands in the text."""
 
-    def __init__(self, text: str, words: list[str]) -> None:
+    __slots__ = ("_spans", "plain", "text", "words")
+
+    def __init__(self, text: str, words: list[str], spans: Callable[[], Spans] | None = None) -> None:
         self.text = text
         self.words = words
         # For regular expressions.
         self.plain = " ".join(words)
+        # Most words are never looked up in the text, so their places are found when first asked for.
+        self._spans: Spans | Callable[[], Spans] | None = spans
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -63,12 +68,17 @@ class Words:
                     words += _spelled_out(token)
         return cls(text, words)
 
-    @cached_property
-    def spans(self) -> list[tuple[int, int]]:
+    @property
+    def spans(self) -> Spans:
+        if not isinstance(self._spans, list):
+            self._spans = self._spans() if self._spans else self._own_spans()
+        return self._spans
+
+    def _own_spans(self) -> Spans:
         tokens = list(_TOKEN.finditer(folded(self.text)))
         if len(tokens) == len(self.words):
             return [token.span() for token in tokens]
-        spans: list[tuple[int, int]] = []
+        spans: Spans = []
         for token in tokens:
             if token[0] == self.at(len(spans)):
                 spans.append(token.span())
@@ -81,6 +91,9 @@ class Words:
         """Empty past either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
+    def plain_from(self, start: int) -> str:
+        return " ".join(self.words[start:]) if start else self.plain
+
     def written(self, start: int, end: int) -> str:
         return self.text[self.spans[start][0] : self.spans[end - 1][1]]
 
@@ -88,10 +101,12 @@ class Words:
         return index < len(self.words) and self.text[self.spans[index][0]].isupper()
 
     def spliced(self, start: int, end: int, replacement: Sequence[str] = ()) -> "Words":
-        """With other words in place of these. The new ones stand nowhere in the text."""
-        changed = Words(self.text, [*self.words[:start], *replacement, *self.words[end:]])
-        changed.spans = [*self.spans[:start], *[(0, 0)] * len(replacement), *self.spans[end:]]
-        return changed
+        """Gives these words with others in place of some. The new ones stand nowhere in the text."""
+        return Words(
+            self.text,
+            [*self.words[:start], *replacement, *self.words[end:]],
+            lambda: [*self.spans[:start], *[(0, 0)] * len(replacement), *self.spans[end:]],
+        )
 
 
 class Phrases:
@@ -106,5 +121,7 @@ class Phrases:
         self.cues = frozenset(self._by_cue)
 
     def occur_in(self, text: Words) -> bool:
-        cues = self.cues.intersection(text.words)
-        return any(phrase in f" {text.plain} " for cue in cues for phrase in self._by_cue[cue])
+        if self.cues.isdisjoint(text.words):
+            return False
+        padded = f" {text.plain} "
+        return any(each in padded for cue in self.cues.intersection(text.words) for each in self._by_cue[cue])
