@@ -1,5 +1,11 @@
 -- One row for each statement that counts: each assertion that is not excluded, and each of `retractions`.
 -- materialized
+-- skip if empty: round_events where kind != 'event'
+-- skip if empty: erasures where len(endings) > 0
+-- then: no rows (tenant varchar, subject varchar, entity varchar, predicate varchar, op varchar, confidence double,
+--   until timestamptz, is_change boolean, occurred_at timestamptz, source varchar, event_id varchar, episode varchar,
+--   place integer, claim_no integer, quote varchar, message_key varchar, read_id integer, line bigint,
+--   spelling varchar, value varchar, statement_key ubigint, reason varchar, earlier_quote varchar)
 with asserted as (
     select owned_statements.*
     from owned_statements
