@@ -44,7 +44,7 @@ def episodes(names: Names, days: dg.DailyPartitionsDefinition, upstream: list[An
     def read(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
         """The logs' events, one row each, by UTC day. A run takes every new record, whatever its day."""
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context) as pipeline:
+        with factfold.pipeline(context, is_step_of_run=True) as pipeline:
             totals = asdict(pipeline.ingest(factfold.period_to_read_again(context)))
             counts = day_counts(pipeline.warehouse)
             keep_warnings(context, names, pipeline)
@@ -78,7 +78,7 @@ def statements(names: Names) -> dg.AssetsDefinition:
     )
     def extract(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
         """What subjects said of themselves, one row for each claim in a message."""
-        with factfold_of(context, names).pipeline(context) as pipeline:
+        with factfold_of(context, names).pipeline(context, is_step_of_run=True) as pipeline:
             extracted = pipeline.extract()
             keep_warnings(context, names, pipeline)
             figures = asdict(extracted)
@@ -100,7 +100,7 @@ def candidate_facts(names: Names) -> dg.AssetsDefinition:
     def count_votes(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
         """The votes' result, one row a fact. It lasts for one run, and agents do not see it."""
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context) as pipeline:
+        with factfold.pipeline(context, is_step_of_run=True) as pipeline:
             candidate = factfold.candidate(context, pipeline)
             return dg.MaterializeResult(
                 metadata={
@@ -126,7 +126,7 @@ def checks(names: Names) -> dg.AssetChecksDefinition:
     )
     def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context) as pipeline:
+        with factfold.pipeline(context, is_step_of_run=True) as pipeline:
             factfold.candidate(context, pipeline)
             reasons = pipeline.check()
         selected = sorted(key.name for key in context.selected_asset_check_keys)
@@ -161,7 +161,7 @@ def facts(names: Names, freshness: dg.FreshnessPolicy) -> dg.AssetsDefinition:
     def publish(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
         """The published table that agents read, one row for each current fact."""
         factfold = factfold_of(context, names)
-        with factfold.pipeline(context, is_last=True) as pipeline:
+        with factfold.pipeline(context, is_step_of_run=True, is_last=True) as pipeline:
             candidate = factfold.candidate(context, pipeline)
             _refuse(pipeline.check().values())
             published = pipeline.publish()

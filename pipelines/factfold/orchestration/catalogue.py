@@ -15,9 +15,11 @@ from factfold.orchestration.resources import Context, Location, factfold_of, ste
 from factfold.pipeline import Pipeline
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest
+from factfold.store.runs import Run, list_runs
 from factfold.store.store import Store
 
 _PAGE = 500
+_RUNS_NOTED = 20
 _CHANGES = ("added", "updated", "deleted")
 
 
@@ -107,18 +109,43 @@ def store_changes(names: Names, job: dg.JobDefinition, location: Location) -> dg
     @dg.sensor(
         name=names.of("store_changes"), job_name=job.name, default_status=dg.DefaultSensorStatus.RUNNING
     )
-    def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Updates the catalogue after a command outside Dagster has published or erased."""
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Notes each run outside Dagster, and updates the catalogue after a command has published or erased."""
         with plain_failures():
             store = Store(location.load().store)
-            if (manifest := store.table.latest()) is None:
-                return dg.SkipReason("Nothing has been published.")
-            state = _state(manifest, Decisions.load(store))
+            manifest = store.table.latest()
+            state = manifest and _state(manifest, Decisions.load(store))
+            runs = _runs_elsewhere(store)
+        seen = (context.cursor or "").split()
+        news: dict[str, Any] = {
+            "asset_events": [_observation(names, run) for run in runs if run.run_id not in seen],
+            "cursor": " ".join(run.run_id for run in runs),
+        }
+        if manifest is None:
+            return dg.SensorResult(skip_reason="Nothing has been published.", **news)
         if state == _shown_version(context.instance, names).get("state"):
-            return dg.SkipReason(f"The catalogue shows version {manifest.version} as it is.")
-        return dg.RunRequest(run_key=state)
+            return dg.SensorResult(
+                skip_reason=f"The catalogue shows version {manifest.version} as it is.", **news
+            )
+        return dg.SensorResult(run_requests=[dg.RunRequest(run_key=state)], **news)
 
     return sensor
+
+
+def _runs_elsewhere(store: Store) -> list[Run]:
+    """Gives the last few ended runs that Dagster did not start, oldest first. Good interim runs are too many."""
+    ended = (run for run in list_runs(store) if run.outcome != "running" and run.started_by != "dagster")
+    return [run for run in ended if run.is_trouble or not run.is_interim][:_RUNS_NOTED][::-1]
+
+
+def _observation(names: Names, run: Run) -> dg.AssetObservation:
+    metadata = {
+        "started_at": run.started_at.isoformat(),
+        "started_by": run.started_by,
+        "outcome": run.outcome,
+        "warnings": ", ".join(dict.fromkeys(warning.code for warning in run.warnings)),
+    }
+    return dg.AssetObservation(names.key("facts"), run.reason, metadata=metadata)
 
 
 def _erasures(decisions: Decisions) -> int:

@@ -66,19 +66,29 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
 
     @contextmanager
     def pipeline(
-        self, context: Context, *, create: bool = True, is_preview: bool = False, is_last: bool = False
+        self,
+        context: Context,
+        *,
+        create: bool = True,
+        is_step_of_run: bool = False,
+        is_preview: bool = False,
+        is_erasure: bool = False,
+        is_last: bool = False,
     ) -> Iterator[Pipeline]:
         """Gives the run's pipeline. Inside, its log and its errors reach Dagster without personal values.
 
-        The last step closes it, so that a backup that fails is that step's failure.
+        The steps of a run go on the record of runs. The last step closes the pipeline, so that a backup that
+        fails is that step's failure.
         """
         with plain_failures(lambda: _is_cancelled(context)):
             config = self._pipeline.config if self._pipeline else self.location.load().at(self.as_of)
             with forwarded_log(context.log, known_names(config)):
                 if self._pipeline is None:
                     consent = Consent(self.accept_rejects, self.accept_deletes, self.allow_owed_calls)
-                    run = _run_of(context, Store(config.store))
-                    opening = open_pipeline(config, consent, run=run, create=create, is_preview=is_preview)
+                    run = _run_of(context, Store(config.store)) if is_step_of_run else None
+                    opening = open_pipeline(
+                        config, consent, run=run, create=create, is_preview=is_preview, is_erasure=is_erasure
+                    )
                     self._pipeline = self._closing.enter_context(opening)
                 pipeline, self._pipeline = self._pipeline, None
                 # An error closes the pipeline, which puts it on record.
@@ -123,11 +133,8 @@ def chosen_days(context: Context) -> tuple[str, str] | None:
     return (first, last) if first and last else None
 
 
-def _run_of(context: Context, store: Store) -> Run | None:
+def _run_of(context: Context, store: Store) -> Run:
     """Gives the entry in the record of runs, which has Dagster's id and which an earlier step may have begun."""
-    # Erasure and the catalogue are plain ops, and a backtest publishes nothing.
-    if isinstance(context, dg.OpExecutionContext) or context.op_def.name.endswith("backtest"):
-        return None
     new = Run(run_id=context.run.run_id, started_by="dagster")
     begun = next((run for run in list_runs(store) if run.run_id == new.run_id), new)
     return begun.model_copy(update={"outcome": "running", "reason": None, "finished_at": None})

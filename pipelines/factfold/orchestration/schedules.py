@@ -86,6 +86,7 @@ def new_files(
             config = location.load()
             patterns = [pattern for source in config.sources.values() for pattern in source.path]
             patterns += [each.path for source in config.sources.values() for each in source.lookups.values()]
+            patterns += [config.identities.path] if config.identities else []
             files = find_files(patterns, Store(config.store).own_paths)
         # A hash, since a file may be named after a person.
         listing = fingerprint(files)

@@ -18,8 +18,7 @@ from factfold.store.scratch import ScratchStore
 
 def prepare(pipeline: Pipeline) -> None:
     warehouse, config = pipeline.warehouse, pipeline.config
-    is_real = not isinstance(pipeline.store, ScratchStore)
-    _take_place(pipeline, is_real)
+    _take_place(pipeline)
     newest = pipeline.store.table.latest()
     recovery.mend_shards(warehouse)
     is_new = not warehouse.shards
@@ -37,13 +36,13 @@ def prepare(pipeline: Pipeline) -> None:
     keep_up(config, warehouse, pipeline.intake)
 
 
-def _take_place(pipeline: Pipeline, is_real: bool) -> None:
+def _take_place(pipeline: Pipeline) -> None:
     """Gives the store its identity, and settles where and for whom it publishes."""
     store, config = pipeline.store, pipeline.config
     check_owner(store, pipeline.decisions, config.publish_to)
     if "id" not in store.noted():
         pipeline.decisions.save(store)
-    if is_real:
+    if not isinstance(store, ScratchStore):
         if not store.table.versions():
             claim(store, pipeline.decisions, config.publish_to)
         publish_at(store, config.publish_to, config.share_files_on_s3)

@@ -44,7 +44,7 @@ log = logging.getLogger("factfold")
 
 
 class Pipeline:
-    """One run, holding the store's lock. Get one from `open_pipeline`."""
+    """The steps of one run: ingest, extract, consolidate, check and publish. `open_pipeline` gives one."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Pipeline:
         self.published: Manifest | None = None
         self.warnings: list[RunWarning] = []
         # The time from which this run has counted `message_days` back.
-        self.retained_as_of: datetime | None = None
+        self._retained_as_of: datetime | None = None
         self._workers = Workers(client, self.warehouse.release)
         self._consent = consent
         self._is_interim = is_interim
@@ -74,19 +74,16 @@ class Pipeline:
         self._has_rewritten_versions = False
 
     def ingest(self, again: Period | None = None) -> Ingested:
-        """Read every new record. With `again`, also the files that hold events of that period."""
+        """Stores every new record under its person. With `again`, it rereads the files that hold events of that period."""
         with warnings_into(self.warnings), self._following_lookups():
             self.ingested = ingest(self.config, self.warehouse, self.intake, self._workers, again)
-            self.follow_people()
+            follow_links(self.config, self.warehouse, self.intake)
         self._has_ingested = True
         recovery.advance_recovery(self.warehouse, "unread", "read")
         return self.ingested
 
-    def follow_people(self) -> None:
-        """Put each row under its person, and erase the ids that are newly linked to someone forgotten."""
-        follow_links(self.config, self.warehouse, self.intake)
-
     def extract(self, *, may_call: bool = True) -> Extracted:
+        """Finds the claims in new messages, and honours the requests to forget among them."""
         with warnings_into(self.warnings):
             self.extracted = extract(self.config, self.warehouse, may_call=may_call)
             self._has_rewritten_versions |= honour_requests(self.config, self.warehouse, self.intake)
@@ -96,11 +93,14 @@ class Pipeline:
         return self.extracted
 
     def consolidate(self, as_of: datetime | None = None, *, never_earlier: bool = False) -> Candidate:
-        """`as_of` defaults to the configuration's. `never_earlier` keeps that from preceding the last version's."""
+        """Counts the votes, and gives the tables that could be published.
+
+        `as_of` defaults to the configuration's. `never_earlier` keeps that from preceding the last version's.
+        """
         as_of = as_of or self._default_as_of(never_earlier)
         with warnings_into(self.warnings):
             if not self._has_ingested:
-                self.follow_people()
+                follow_links(self.config, self.warehouse, self.intake)
             self._extract_and_expire(as_of)
             note_inputs(self.warehouse, as_of, None)
             log.info("Counting votes as of %s.", f"{as_of:%Y-%m-%d %H:%M:%S} UTC")
@@ -112,7 +112,7 @@ class Pipeline:
         return self.candidate
 
     def check(self) -> dict[str, str]:
-        """Why the candidate must not be published, by the names in `publish.checks.CHECKS`."""
+        """Says why the candidate must not be published, by the names in `publish.checks.CHECKS`."""
         if self.failures is None:
             candidate = self.candidate or self.consolidate()
             self.failures = failed_checks(self.config, self.warehouse, candidate, self._owed, self._consent)
@@ -128,7 +128,7 @@ class Pipeline:
         return self.failures
 
     def publish(self) -> Manifest | None:
-        """The new version, or None if nothing changed or publishing is held. Raises if a check fails."""
+        """Gives the new version, or None if nothing changed or publishing is held. Raises if a check fails."""
         if self.is_held:
             return None
         candidate = self.candidate or self.consolidate()
@@ -150,7 +150,7 @@ class Pipeline:
         return self.published
 
     def finish(self, as_of: datetime | None = None, *, never_earlier: bool = False) -> dict[str, Any]:
-        """Consolidate, check, and publish unless blocked. Returns the summary."""
+        """Consolidates, checks, and publishes unless blocked or held. Gives the summary."""
         as_of = as_of or self._default_as_of(never_earlier)
         state = self.config, self.warehouse, self.decisions, as_of
         if self.is_held:
@@ -170,8 +170,24 @@ class Pipeline:
                 note_inputs(self.warehouse, as_of, None if self._owed else inputs_of(*state))
         return self.summary()
 
+    def conclude(self) -> None:
+        """Leaves the store fit to read, with no expired text, whichever steps have run."""
+        days = self.config.retention.message_days
+        if days is not None and self.ingested.files_read and self.candidate is None:
+            # In Dagster, the step that asks the model comes next. The run then expires the text, answered or not.
+            as_of = self.published_as_of()
+            if as_of and not (self.extracted or self.extract(may_call=False)).llm_owed:
+                self._extract_and_expire(as_of)
+        has_read_inbox = self._has_ingested and self.failures is not None
+        if days is not None and self.config.inbox and has_read_inbox and self._retained_as_of:
+            before = min(self._retained_as_of, datetime.now(UTC)) - timedelta(days=days)
+            expire_inbox(self.config.inbox.path, before)
+        for number in self.warehouse.shards:
+            with self.warehouse.open(number) as shard:
+                shard.offer_views()
+
     def discard_derived(self) -> None:
-        """Make the next steps derive everything again from the stored events and the model's cached replies."""
+        """Makes the next steps derive everything again from the stored events and the model's cached replies."""
         with self._following_lookups():
             rewrite_warehouse(self.warehouse, self.intake, self.config.shards, keep_derived=False)
 
@@ -241,7 +257,7 @@ class Pipeline:
 
     @contextmanager
     def _following_lookups(self) -> Iterator[None]:
-        """A bad table stops the work before it starts. A good one is stored for the events that the work leaves."""
+        """Reads the lookup tables first, so that a bad one stops the work, and stores them afterwards."""
         tables = read_lookups(self.config, self.warehouse)
         yield
         if tables:
@@ -256,8 +272,9 @@ class Pipeline:
             expire_versions(self.store, self.config.retention.version_days)
 
     def _extract_and_expire(self, as_of: datetime) -> None:
+        """Drops the text that has reached `message_days`, once its claims have been extracted."""
         before, days = self.extracted or self.extract(may_call=False), self.config.retention.message_days
-        self.retained_as_of = as_of
+        self._retained_as_of = as_of
         has_expired = days is not None and expire_messages(self.warehouse, self.intake, days, as_of)
         # A preview stands for a run that would have made its calls first.
         if has_expired and before.llm_owed and not isinstance(self.store, ScratchStore):
@@ -274,23 +291,3 @@ class Pipeline:
                     f"%d message(s) expired before the model had read them. {REMEDIES['text_unread']}",
                     unread,
                 )
-
-    def conclude(self) -> None:
-        """A command that reads logs again and counts no vote must not leave expired text behind."""
-        may_have_expired = self.ingested.files_read and self.config.retention.message_days is not None
-        as_of = self.published_as_of() if may_have_expired and self.candidate is None else None
-        # In Dagster, the step that asks the model comes next. The run then expires the text, answered or not.
-        if as_of and not (self.extracted or self.extract(may_call=False)).llm_owed:
-            self._extract_and_expire(as_of)
-        for number in self.warehouse.shards:
-            with self.warehouse.open(number) as shard:
-                shard.offer_views()
-        inbox, days = self.config.inbox, self.config.retention.message_days
-        if (
-            inbox
-            and days is not None
-            and self._has_ingested
-            and self.retained_as_of
-            and self.failures is not None
-        ):
-            expire_inbox(inbox.path, min(self.retained_as_of, datetime.now(UTC)) - timedelta(days=days))
