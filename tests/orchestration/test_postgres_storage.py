@@ -14,7 +14,8 @@ from tests.servers import database, sql  # noqa: F401
 def instance(database, tmp_path):
     # With a limit on pools, each step opens the store anew.
     settings = {
-        "storage": {"postgres": {"postgres_url": database}},
+        # SQLAlchemy's default driver is not the one that dagster-postgres installs.
+        "storage": {"postgres": {"postgres_url": database.replace(":", "+psycopg2:", 1)}},
         "telemetry": {"enabled": False},
         "concurrency": {"pools": {"default_limit": 1}},
     }
