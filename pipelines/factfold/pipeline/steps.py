@@ -74,7 +74,7 @@ class Pipeline:
         self._has_rewritten_versions = False
 
     def ingest(self, again: Period | None = None) -> Ingested:
-        """Stores every new record under its person. With `again`, it rereads the files that hold events of that period."""
+        """Stores every new record under its person. With `again`, it rereads the files of that period."""
         with warnings_into(self.warnings), self._following_lookups():
             self.ingested = ingest(self.config, self.warehouse, self.intake, self._workers, again)
             follow_links(self.config, self.warehouse, self.intake)
