@@ -4,6 +4,7 @@ import sys
 from datetime import datetime
 
 import pytest
+from openai.types.chat import ChatCompletionMessage
 
 from factfold import EpisodeLog
 from factfold.errors import ConfigError
@@ -45,6 +46,9 @@ def test_each_kind_goes_to_its_own_private_folder(tmp_path):
         (lambda log: log.event("a", {"x": object()}), "JSON"),
         (lambda log: log.event("a", {}, time="noon"), "Cannot read the time"),
         (lambda log: log.message("a", "usr", "hi"), "no role"),
+        (lambda log: log.messages("a", [{"role": "user"}, {"role": "usr"}]), "no role"),
+        (lambda log: log.messages("a", "Hello"), "a list"),
+        (lambda log: log.event("a", {}, wait=True), "can wait"),
         (lambda log: log.statement("a", "p", "x", op="remove"), "retract"),
         (lambda log: log.statement("a", "p", "x", confidence=90), "between 0 and 1"),
         (lambda log: log.statement("a", "p", ["x", "y"]), "one value"),
@@ -81,3 +85,32 @@ for n in range(100):
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     ids = [json.loads(line)["id"] for line in lines(tmp_path / "events")]
     assert len(ids) == len(set(ids)) == 300
+
+
+def turn(*texts):
+    return [{"role": ("user", "assistant")[place % 2], "content": text} for place, text in enumerate(texts)]
+
+
+def test_a_turn_is_logged_once_whether_or_not_history_comes_with_it(tmp_path):
+    log, system = EpisodeLog(tmp_path), [{"role": "system", "content": "Be brief."}]
+    first, second = ["Oslo", "Noted."], ["Turin", "Noted."]
+    for texts in (first, first, first + second, first, first + second + first + ["Bye"]):
+        log.messages("a", system + turn(*texts), episode="s")
+    for record_id in ("t1", "t1", "t2"):
+        log.messages("a", turn("Bye"), episode="s", id=record_id)
+    logged = [record["content"] for record in log.records("messages", "a") if record["role"] != "system"]
+    assert logged == first + second + first + ["Bye"] * 3
+
+
+def test_an_sdks_objects_and_whatever_a_log_file_holds_are_taken(tmp_path):
+    log = EpisodeLog(tmp_path)
+    call = {"id": "c1", "type": "function", "function": {"name": "export", "arguments": "{}"}}
+    reply = ChatCompletionMessage(role="assistant", tool_calls=[call])
+    log.messages(
+        "a", [{"role": "user", "content": "Glad \ud83d"}, {"type": "reasoning"}, reply], time=1767603600000
+    )
+    log.event("a", {"order": 10**30})
+    user, assistant = log.records("messages")
+    assert (user["content"], user["time"]) == ("Glad \ufffd", "2026-01-05T09:00:00+00:00")
+    assert assistant["tool_calls"] == [call] and user["id"] < assistant["id"]
+    assert log.records("events")[0]["order"] == str(10**30)

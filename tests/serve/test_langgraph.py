@@ -1,14 +1,17 @@
 import asyncio
+from datetime import UTC, datetime
 from typing import TypedDict
 
 import pytest
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp, SearchOp
+from langgraph.store.memory import InMemoryStore
 
-from factfold import FactStore
+from factfold import FactStore, MemoryWriter
 from factfold.errors import ConfigError
 from factfold.serve.langgraph import LangGraphStore
+from factfold.serve.langgraph.filters import passes
 from tests.reader.publishing import conversation, fact, publish
 
 ANA = "ana.b@example.com"
@@ -60,6 +63,65 @@ def test_search_filters_and_pages(store):
     assert objects(filter={"confidence": {"$gte": 0.9}}) == objects(filter={"predicate": "city"}) == ["Oslo"]
     with pytest.raises(ConfigError, match="no filter"):
         objects(filter={"basis": {"$in": []}})
+
+
+@pytest.mark.parametrize(
+    ("test", "operand", "passing"),
+    [
+        ("$lte", "2026-03-01", True),
+        ("$gte", "2026-03-01", True),
+        ("$eq", "2026-03-01", True),
+        ("$gt", "2026-03-01", False),
+        ("$lt", "2026-03-01", False),
+        ("$eq", "2026-03-01T10:00:00Z", True),
+        ("$gt", "2026-03-01T11:00:00+02:00", True),
+        ("$lt", datetime(2026, 3, 1, 11, tzinfo=UTC), True),
+    ],
+)
+def test_a_filter_compares_times_as_times(test, operand, passing):
+    assert passes({"at": {"time": "2026-03-01T10:00:00+00:00"}}, {"at": {"time": {test: operand}}}) == passing
+
+
+def test_what_is_put_is_got_replaced_and_deleted_as_in_langgraphs_own_store(project):
+    project.configure(inbox="inbox", sources={})
+    writer = MemoryWriter(project.config_path)
+    writer.inbox.statement(ANA, "likes", "jazz", wait=True)
+    facts = FactStore(project.store)
+    ours, theirs = LangGraphStore(facts, writer), InMemoryStore()
+    steps = [
+        ("mood", {"text": "Is calm."}),
+        ("twin", {"text": "Is calm."}),
+        ("likes", {"food": {"kind": "soup"}, "n": 3}),
+        ("mood", {"text": "Is busy.", "episode": "s1"}),
+        ("plan", {"text": "Will travel."}),
+        ("plan", {"text": "Will stay."}),
+        ("plan", {"text": "Will travel."}),
+        ("likes", None),
+        ("likes", None),
+        ("never", None),
+        ("diet", {"text": " Vegan. "}),
+    ]
+    for key, value in steps:
+        ours.batch([PutOp(FACTS, key, value)])
+        theirs.batch([PutOp(("facts", "ana"), key, value)])
+        wanted = {item.key: item.value for item in theirs.search(("facts", "ana"))}
+        assert {item.key: item.value for item in ours.search(FACTS) if "fact_id" not in item.value} == wanted
+        assert getattr(ours.get(FACTS, key), "value", None) == value
+    project.run(as_of="now")
+
+    kept = {"jazz", "Is calm.", "Is busy.", "Will travel.", '{"text": " Vegan. "}'}
+    assert {fact.object for fact in facts.facts(ANA)} == kept
+    assert [item.key for item in ours.search(FACTS, query="travel")] == ["plan"]
+    assert LangGraphStore(facts).get(FACTS, "twin").value == {"text": "Is calm."}
+    with pytest.raises(NotImplementedError):
+        ours.put(FACTS, "k", {"text": "x"}, ttl=5)
+
+    messages = ("messages", ANA)
+    for text in ("I live in Oslo.", "I live in Turin."):
+        ours.put(messages, "m", {"role": "user", "content": text})
+        assert ours.get(messages, "m").value == {"role": "user", "content": text}
+    project.run(as_of="now")
+    assert [item.value["text"] for item in ours.search(messages)] == ["I live in Turin."]
 
 
 def test_batches_and_listings(store):

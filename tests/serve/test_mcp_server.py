@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from unittest.mock import Mock
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -43,7 +44,7 @@ def test_a_locked_server_on_standard_streams_answers_about_one_person_only(folde
         assert tool.annotations.read_only_hint
         assert "subject" not in tool.input_schema["properties"]
     assert all("csv" in repr(result.content) for result in results[::2])
-    assert "pdf" not in repr(results)
+    assert "pdf" not in repr(results) and all(result.is_error for result in results[1::2])
 
 
 def test_an_open_server_takes_a_subject(folder):
@@ -59,3 +60,18 @@ def test_bad_arguments_are_explained_to_the_client(folder):
     _, (time, limit) = talk(build_server(FactStore(folder), "ana"), calls)
     assert time.is_error and "Cannot read the time" in time.content[0].text
     assert limit.is_error and "limit" in limit.content[0].text
+
+
+def test_a_blank_argument_is_absent_in_reading_and_refused_in_erasing(folder):
+    reads = [
+        ("facts", {"predicate": "", "status": " "}),
+        ("recall", {"query": "format", "since": "", "limit": None}),
+    ]
+    mistakes = [{"predicate": " "}, {"fact_id": ""}, {"predicat": "format"}]
+    calls = reads + [("forget", {"confirm": True, **mistake}) for mistake in mistakes]
+    writer = Mock()
+    _, results = talk(build_server(FactStore(folder), "ana", writer), calls)
+    assert all("csv" in repr(result.content) for result in results[:2])
+    assert ["blank" in result.content[0].text for result in results[2:]] == [True, True, False]
+    assert "no argument 'predicat'" in results[-1].content[0].text
+    writer.forget.assert_not_called()

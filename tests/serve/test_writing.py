@@ -46,7 +46,33 @@ def test_mcp_and_langgraph_keep_a_conclusion_apart_from_the_users_words(project,
     talk(server, [("forget", {"confirm": True})])
     assert places_of("Tartu", project.folder) == []
     with pytest.raises(ConfigError, match="needs the keys"):
-        graph.put(("facts", "ana"), "lives_in", {"object": "Riga"})
+        graph.put(("messages", "ana"), "m2", {"text": "Riga"})
+
+
+def test_remember_says_what_was_kept_and_a_conclusion_can_be_replaced_or_withdrawn(project, writer):
+    first = writer.conclude("ana", "Is in a hurry.", wait=True)
+    store = FactStore(project.store)
+    calls = [
+        ("remember", {"text": "What time is it?", "said_by": "user"}),
+        ("remember", {"text": "Likes R&D.", "id": "c1"}),
+        ("remember", {"text": "Likes sales.", "id": "c1"}),
+        ("remember", {"text": "Likes design.", "replaces": "likes R&amp;D."}),
+        ("withdraw", {"conclusion": first}),
+        ("withdraw", {"conclusion": first}),
+        ("remember", {"text": "I live in Tartu.", "said_by": "user", "wait": True}),
+    ]
+    told = [
+        "No fact was kept",
+        "after the next run",
+        "nothing was kept",
+        "Kept",
+        "Withdrawn",
+        "Nothing was changed",
+    ]
+    _, answers = talk(build_server(store, "ana", writer), calls)
+    for wanted, answer in zip([*told, "Known now:\n- lives_in: Tartu"], answers, strict=True):
+        assert wanted in answer.content[0].text
+    assert known(project) == {("agent_conclusion", "Likes design."), ("lives_in", "Tartu")}
 
 
 def test_forget_reaches_the_inbox_also_before_a_run_has_read_it(project, writer):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 from enum import StrEnum
 from pathlib import Path
@@ -144,7 +144,9 @@ def mcp(
     all_subjects: Annotated[
         bool, typer.Option("--all-subjects", help="Let the client ask about anyone in the tenant.")
     ] = False,
-    write: Annotated[bool, typer.Option("--write", help="Offer `remember`, `correct` and `forget`.")] = False,
+    write: Annotated[
+        bool, typer.Option("--write", help="Offer the tools that remember, correct and forget.")
+    ] = False,
     watch: WatchOption = False,
     config: ConfigOption = None,
     store: StoreOption = None,
@@ -158,18 +160,19 @@ def mcp(
         )
     from factfold.serve.mcp_server import build_server
 
-    writer = None
+    writer = watcher = None
+    if watch:
+        from factfold.serve.watch import Watcher
+
+        watcher = Watcher(config or DEFAULT_CONFIG, configuration(config, store))
     if write:
         from factfold.serve.memory_writer import MemoryWriter
 
-        writer = MemoryWriter(config or DEFAULT_CONFIG, tenant, store=configuration(config, store).store)
+        folder = configuration(config, store).store
+        writer = MemoryWriter(config or DEFAULT_CONFIG, tenant, store=folder, watcher=watcher)
         # Fails now, and not at the first call, if there is no inbox.
         _ = writer.inbox
-    with ExitStack() as stack:
-        if watch:
-            from factfold.serve.watch import Watcher
-
-            stack.enter_context(Watcher(config or DEFAULT_CONFIG, configuration(config, store)).running())
+    with watcher.running() if watcher else nullcontext():
         build_server(_open(config, store, tenant, version), subject, writer).run("stdio")
 
 

@@ -1,73 +1,73 @@
-"""Writes to the inbox. What it acknowledges is on disk, and is no record that the pipeline would reject."""
+"""Writes to the inbox. What it acknowledges is masked, is on disk, and is no record that the pipeline would reject."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from factfold.common.names import COHORT_SUBJECT
 from factfold.common.times import parse_instant
 from factfold.common.values import trimmed
-from factfold.config.source import PLACEHOLDER_IDS
-from factfold.errors import ConfigError, ForgottenError
-from factfold.inbox.episode_log import Envelope, EpisodeLog
-from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_NESTING, MAX_VALUE_BYTES
-from factfold.ingest.roles import ID_ROLES
-from factfold.store.decisions import Decisions
+from factfold.config.settings import Config
+from factfold.errors import ConfigError, NotVisibleError
+from factfold.inbox.barred import check_is_wanted
+from factfold.inbox.episode_log import Envelope, EpisodeLog, time_of
+from factfold.inbox.refusals import check_is_readable
+from factfold.store.inbox_lines import Record, masked, opened, sealed
+from factfold.store.sealing import KEY_VARIABLE, Sealer
 from factfold.store.store import Store
 
-_YEARS = range(1971, 3000)
+# Returns once readers see what was written up to a time, or else says why they do not.
+Waiting = Callable[[datetime], str | None]
 
 
 class InboxLog(EpisodeLog):
-    def __init__(self, inbox: Path, store: Store, tenant: str) -> None:
-        super().__init__(inbox, tenant, durable=True)
-        self._store = store
+    _can_wait = True
 
-    def _append(self, kind: str, subject: str | int, fields: Mapping[str, Any], envelope: Envelope) -> str:
-        subject, given_time = trimmed(subject), envelope.get("time")
-        time = parse_instant(given_time) if given_time else datetime.now(UTC)
-        names = {"subject": subject, "tenant": self._tenant, "predicate": fields.get("predicate")}
-        _check_limits({**names, **envelope}, {} if kind == "messages" else fields, time)
-        self._check_wanted(subject, time)
-        if given_time and not trimmed(envelope.get("id")):
-            # The same content at the same instant is a retry.
-            content = repr([kind, time, trimmed(envelope.get("episode")), fields])
-            envelope = {**envelope, "id": hashlib.sha256(content.encode()).hexdigest()[:32]}
-        return super()._append(kind, subject, fields, {**envelope, "time": time})
+    def __init__(self, config: Config, tenant: str, waiting: Waiting) -> None:
+        if config.inbox is None:
+            raise ConfigError("There is no inbox to write to. Add `inbox: inbox` to the configuration.")
+        super().__init__(config.inbox.path, tenant, durable=True)
+        self._config = config
+        self._store = Store(config.store)
+        self._waiting = waiting
 
-    def _check_wanted(self, subject: str, time: datetime) -> None:
-        decisions = Decisions.load(self._store)
-        barring = {
-            erasure.subject_key: erasure
-            for erasure in decisions.erasures
-            if erasure.predicate is None and erasure.episode_key is None and time <= (erasure.cutoff or time)
-        }
-        if barring and (erasure := barring.get(decisions.subject_keys(self._tenant, [subject])[subject])):
-            why = "has opted out" if erasure.is_opt_out else "was forgotten after this record's time"
-            raise ForgottenError(f"The subject {why}, so the record was not kept.")
+    def keep(self, kind: str, records: Sequence[Record]) -> None:
+        for record in records:
+            check_is_readable(self._config, kind, record)
+            check_is_wanted(self._store, self._tenant, record["subject"], parse_instant(record["time"]))
+        super().keep(kind, records)
 
+    def acknowledge(self, record: Record, envelope: Envelope) -> str:
+        if envelope.get("wait") and (reason := self._waiting(parse_instant(record["time"]))):
+            raise NotVisibleError(record["id"], reason)
+        return str(record["id"])
 
-def _check_limits(names: Mapping[str, object], fields: Mapping[str, Any], time: datetime) -> None:
-    if names["subject"] == COHORT_SUBJECT:
-        raise ConfigError(f"The subject `{COHORT_SUBJECT}` is reserved for cohort defaults.")
-    for role, name in names.items():
-        if role in ID_ROLES and trimmed(name) in PLACEHOLDER_IDS:
-            raise ConfigError(f"The {role} `{trimmed(name)}` is what a program writes for a missing id.")
-        if len(trimmed(name)) > MAX_ID_CHARACTERS:
-            raise ConfigError(f"The {role} is over the limit of {MAX_ID_CHARACTERS:,} characters.")
-    if time.year not in _YEARS:
-        raise ConfigError(f"The time must lie in the years {_YEARS[0]} to {_YEARS[-1]}.")
-    if any(len(text.encode(errors="replace")) > MAX_VALUE_BYTES for text in _texts(fields, 1)):
-        raise ConfigError(f"A value is over the limit of {MAX_VALUE_BYTES >> 10} KiB.")
+    def _new_id(self, content: Any, envelope: Envelope) -> str:
+        if not envelope.get("time"):
+            return super()._new_id(content, envelope)
+        # The same content at the same instant is a retry.
+        name = repr([time_of(envelope), trimmed(envelope.get("episode")), content])
+        digest = hashlib.sha256(name.encode()).hexdigest()[:32]
+        # An id stands in the clear, and must not let sealed content be guessed.
+        return sealer.blind(digest) if (sealer := self._sealer()) else digest
 
+    def _masked(self, fields: Mapping[str, Any]) -> Record:
+        return masked(dict(fields), self._config.mask)
 
-def _texts(value: object, depth: int) -> Iterator[str]:
-    if depth > MAX_NESTING:
-        raise ConfigError(f"The record is nested deeper than the limit of {MAX_NESTING} levels.")
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for inner in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(inner, depth + 1)
+    def _sealed(self, records: Sequence[Record]) -> list[Record]:
+        sealer = self._sealer()
+        return [sealed(record, sealer) for record in records]
+
+    def _opened(self, records: Sequence[Record]) -> list[Record]:
+        sealer = Sealer.from_environment()
+        return [opened(record, sealer) for record in records]
+
+    def _sealer(self) -> Sealer | None:
+        """The store's key or, before the run that gives it one, the key that its sensitive predicates need."""
+        if self._store.noted().get("key_id"):
+            return self._store.sealer()
+        if not self._config.sensitive_predicates:
+            return None
+        if (sealer := Sealer.from_environment()) is None:
+            raise ConfigError(f"The configuration has sensitive predicates. Set {KEY_VARIABLE} to write.")
+        return sealer

@@ -24,7 +24,7 @@ _TEXTS = ("content", "text", "output", "object", "entity")
 def masked(record: Record, settings: Mask) -> Record:
     """The record with every value masked, but for its ids and the names that give it its meaning."""
     names = [*ENVELOPE, SEALED_FIELD]
-    names += ["predicate", "key", "given"] if "predicate" in record else []
+    names += ["predicate", "key", "follows", "given"] if "predicate" in record else []
     names += ["name"] if "role" in record else []
     return {
         name: value if name in names else masked_value(name, value, settings)

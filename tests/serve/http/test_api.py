@@ -81,6 +81,8 @@ def test_routes_answer_as_the_reader_does(local, service):
     assert get("context") == {"subject": ODD, "context": store.context(ODD)}
     assert [row["object"] for route in ("facts", "history", "search") for row in get(route)] == ["csv"] * 3
     assert get("facts", as_of="2027-01-01") == get("history", at="2025-01-01") == get("recall") == []
+    for route in ("context", "search", "recall"):
+        assert local.post(f"/v1/{route}", json={"subject": ODD, **READS[route]}).json() == get(route)
     assert "csv is a fact" in get("explain")["reason"]
 
 
@@ -89,6 +91,7 @@ def test_the_schema_health_and_metrics(guarded):
     assert {f"/v1/{route}" for route in READS | WRITES} <= schema["paths"].keys()
     assert "confidence" in schema["components"]["schemas"]["Fact"]["properties"]
     assert guarded.get("/health").json()["status"] == "ok"
+    assert guarded.head("/health").status_code == 200
     guarded.get("/v1/facts", params={"subject": "bo"}, headers=bearer("acme"))
     metrics = guarded.get("/metrics", headers=bearer("reader")).text
     assert 'factfold_requests_total{route="/v1/facts",status="200"}' in metrics
@@ -115,6 +118,9 @@ def test_a_token_is_needed_and_gives_only_its_rights(guarded, service):
     ):
         assert statuses(wrong) == {401}
     assert statuses(bearer("acme"), tenant="default") == {403}
+    for headers, words in (({}, "No token"), (bearer("roo"), "is wrong"), (bearer("acme"), "another tenant")):
+        answer = guarded.post("/v1/context", json={"subject": ODD, "tenant": "default"}, headers=headers)
+        assert words in answer.json()["error"]
     for route, body in WRITES.items():
         assert (
             guarded.post(f"/v1/{route}", json={"subject": ODD, **body}, headers=bearer("reader")).status_code
@@ -160,7 +166,14 @@ def test_without_a_token_other_origins_and_host_names_are_refused(local):
         ("/v1/history?subject=a&at=noon", None, 400, "Cannot read the time"),
         ("/v1/nothing", None, 404, "Not Found"),
         ("/v1/messages", b"{", 422, "JSON"),
-        ("/v1/messages", b'{"subject": "a", "role": "user", "content": "\\ud800"}', 422, "content"),
+        ("/v1/messages", {"subject": "a", "role": "user"}, 422, "either `messages`"),
+        ("/v1/messages", {"subject": "a", "messages": [{"text": "Hi"}]}, 400, "messages[0]"),
+        ("/v1/facts?subject=a&predicat=x", None, 422, "predicat"),
+        ("/v1/history?subject=a&subject=b", None, 422, "twice"),
+        ("/v1/context", {"subject": "a", "qery": "x"}, 422, "qery"),
+        ("/v1/forget?dry_run=true", {"subject": ODD}, 422, "dry_run"),
+        ("/v1/forget", {"subject": ODD, "predicate": " "}, 400, "empty"),
+        ("/mcp?subjet=a", {"jsonrpc": "2.0"}, 422, "subjet"),
         ("/v1/messages", {"subject": "a", "role": "user", "content": " "}, 422, "content"),
         ("/v1/messages", {"subject": "a", "role": "me", "content": "x"}, 422, "body.role"),
         ("/v1/events", {"subject": "*"}, 400, "reserved"),
@@ -218,6 +231,26 @@ def test_a_retried_write_counts_once_and_decisions_hold_at_once(local, service):
     assert post("forget", opt_out=True)["erased"]
     assert facts() == {}
     assert local.post("/v1/events", json={"subject": "cy"}).status_code == 409
+
+
+def test_a_turn_takes_one_call_and_a_write_that_waits_is_seen_or_says_why(local, service):
+    call = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    turn = [
+        {"role": "user", "content": "I live in Graz. So glad \ud83d"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "Found."},
+        {"role": "assistant", "content": "Welcome to Graz."},
+    ]
+    body = {"subject": "di", "episode": "s", "messages": turn, "wait": True}
+    answer = local.post(
+        "/v1/messages", content=json.dumps(body), headers={"Content-Type": "application/json"}
+    )
+    assert (answer.status_code, answer.json()["visible"]) == (200, True)
+    assert "lives_in: Graz" in local.post("/v1/context", json={"subject": "di"}).json()["context"]
+    assert [hit.role for hit in FactStore(service.location).messages("di")] == ["user", "assistant"]
+
+    late = local.post("/v1/events", json={"subject": "di", "time": "2900-01-01", "wait": True})
+    assert (late.status_code, late.json()["visible"]) == (202, False) and "as_of" in late.json()["reason"]
 
 
 def test_requests_that_wait_for_a_run_leave_threads_for_the_readers(local, service):

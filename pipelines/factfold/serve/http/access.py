@@ -2,8 +2,8 @@
 
 import hmac
 import os
-from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -47,7 +47,31 @@ def grant_for(headers: Headers, tokens: Tokens) -> Grant:
     for token, grant in tokens.items():
         if hmac.compare_digest(given.strip().encode("latin-1"), token) and scheme.lower() == "bearer":
             return grant
-    raise HTTPException(401, "Send a valid token as `Authorization: Bearer`.", {"WWW-Authenticate": "Bearer"})
+    if scheme.lower() == "bearer" and given.strip():
+        challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
+        raise HTTPException(
+            401, "The token is wrong. Check it, or ask the operator for a new one.", challenge
+        )
+    missing = 'No token was sent. Send one in the header "Authorization: Bearer TOKEN".'
+    raise HTTPException(401, missing, {"WWW-Authenticate": "Bearer"})
+
+
+def check_query(request: Request, known: Collection[str]) -> None:
+    """A misspelt argument that was passed over could widen an erasure."""
+    for name in request.query_params:
+        if name not in known:
+            takes = ", ".join(known) + ("; all else goes in the body" if request.method == "POST" else "")
+            raise HTTPException(
+                422, f"There is no argument {name!r} in this route's query. It takes {takes}."
+            )
+        if len(request.query_params.getlist(name)) > 1:
+            raise HTTPException(422, f"The argument {name!r} is given twice.")
+
+
+async def only_known_arguments(request: Request) -> None:
+    operation = request.app.openapi()["paths"][request.scope["route"].path][request.method.lower()]
+    known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+    check_query(request, dict.fromkeys(known))
 
 
 def check_is_local(headers: Headers, *, is_page: bool) -> None:
@@ -88,11 +112,19 @@ class Caller:
 
     def writer(self, tenant: object = None) -> MemoryWriter:
         if self.grant.access != "write":
-            raise HTTPException(403, "This token may only read.")
+            raise HTTPException(403, "This token may only read. Writing needs another.")
+        return self.service.writer(self.also_naming(tenant).tenant)
+
+    def also_naming(self, tenant: object) -> "Caller":
+        """The same caller, once the body's tenant is known."""
         named = {trimmed(tenant), trimmed(self.named_tenant)} - {""}
         if len(named) > 1:
             raise ConfigError("The query and the body name different tenants.")
-        return self.service.writer(self._allowed(min(named, default=None)))
+        return replace(self, named_tenant=min(named, default=None))
+
+    def may_see(self, reasons: Sequence[str]) -> list[str]:
+        """The reasons as this caller is told them. One may name another tenant's file or value."""
+        return [reason if self.grant.tenant is None else "The operator can see why." for reason in reasons]
 
     def check_sees_store(self) -> None:
         if self.grant.tenant is not None:

@@ -11,11 +11,14 @@ from starlette.routing import Route
 
 from factfold.serve.console.routes import add_console
 from factfold.serve.http import reading, writing
-from factfold.serve.http.access import Calling, Tokens
+from factfold.serve.http.access import Calling, Tokens, only_known_arguments
 from factfold.serve.http.gate import MAX_BODY_BYTES, Gate, answer_errors_as_json
 from factfold.serve.http.mcp_endpoint import McpEndpoint
 from factfold.serve.http.metrics import Metrics
 from factfold.serve.http.service import Service
+from factfold.store.decisions import Decisions
+from factfold.store.runs import last_ended_run
+from factfold.store.store import Store
 
 
 class Error(BaseModel):
@@ -25,6 +28,7 @@ class Error(BaseModel):
 class Health(BaseModel):
     status: str
     version: int | None
+    last_run: str | None
 
 
 def build_app(service: Service, tokens: Tokens, *, mcp_write: bool = False) -> FastAPI:
@@ -46,15 +50,22 @@ def build_app(service: Service, tokens: Tokens, *, mcp_write: bool = False) -> F
     # The gate checks the token. This tells the schema of it.
     bearer = [Depends(HTTPBearer(auto_error=False))] if tokens else []
     for router in (reading.router, writing.router):
-        app.include_router(router, dependencies=bearer, responses={"4XX": {"model": Error}})
+        checks = [*bearer, Depends(only_known_arguments)]
+        app.include_router(router, dependencies=checks, responses={"4XX": {"model": Error}})
     app.router.routes.append(Route("/mcp", McpEndpoint(service, may_write=mcp_write)))
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", tags=["operate"])
     def health() -> Health:
-        """`ok`, `empty` before the first version, or `stuck` while the runs of `--watch` publish nothing."""
+        """`ok`; `empty` before the first version; `stuck` if the last run failed or was blocked; or `held`."""
         newest = max(service.table.versions(), default=None)
-        is_stuck = service.watcher and service.watcher.is_stuck
-        return Health(status="stuck" if is_stuck else "ok" if newest else "empty", version=newest)
+        status, run = "ok" if newest else "empty", None
+        if not service.location.startswith("s3://") and (store := Store(service.location)).exists():
+            run = last_ended_run(store)
+            status = (
+                "stuck" if run and run.is_trouble else "held" if Decisions.load(store).held_at else status
+            )
+        return Health(status=status, version=newest, last_run=run.outcome if run else None)
 
     @app.get("/metrics", tags=["operate"], dependencies=bearer, response_class=Response)
     def prometheus(caller: Calling) -> Response:

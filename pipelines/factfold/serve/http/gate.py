@@ -1,6 +1,9 @@
 """What every request passes: the token, the body's limit, the metrics, and errors as JSON."""
 
+import json
 import logging
+import re
+from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
@@ -12,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from factfold.errors import ConfigError, FactfoldError, ForgottenError, NoSuchSubjectError, StoreError
+from factfold.inbox.plain_values import plain
 from factfold.serve.http.access import Tokens, check_is_local, grant_for
 from factfold.serve.http.metrics import Metrics
 
@@ -20,6 +24,7 @@ log = logging.getLogger("factfold")
 MAX_BODY_BYTES = 1 << 20
 # These hold nothing of the store's. The console's page asks for the token itself.
 _OPEN_PATHS = ("/", "/health", "/openapi.json")
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _STATUSES = {ConfigError: 400, NoSuchSubjectError: 404, ForgottenError: 409, StoreError: 503}
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -87,12 +92,20 @@ async def _within_limit(scope: Scope, receive: Receive) -> Receive:
         has_more = message.get("more_body", False)
         if len(body) > MAX_BODY_BYTES:
             raise too_large
-    waiting = [{"type": "http.request", "body": bytes(body)}]
+    waiting = [{"type": "http.request", "body": _with_whole_characters(bytes(body))}]
 
     async def again() -> Message:
         return waiting.pop() if waiting else await receive()
 
     return again
+
+
+def _with_whole_characters(body: bytes) -> bytes:
+    """JavaScript can cut an emoji in half. A log file may hold that, and pydantic would refuse it."""
+    if _SURROGATE.search(body):
+        with suppress(ValueError, RecursionError):
+            return json.dumps(plain(json.loads(body))).encode()
+    return body
 
 
 def answer_errors_as_json(app: FastAPI) -> None:

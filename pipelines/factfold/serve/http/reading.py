@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query
-from pydantic import BaseModel
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 from factfold.analysis.explain import explanation
 from factfold.common.values import compared
@@ -16,11 +16,58 @@ from factfold.serve.http.gate import Json
 router = APIRouter(prefix="/v1", tags=["read"])
 
 Subject = Annotated[str, Query(min_length=1, description="Whose, as the logs name them.")]
-Words = Annotated[str, Query(description="What to look for, in plain words.")]
-Limit = Annotated[int, Query(ge=1, le=1000)]
-Time = Annotated[str | None, Query(description="An ISO 8601 date or time.")]
-Entity = Annotated[str | None, Query(description="Only this context, or this thing of the subject's.")]
-Share = Annotated[float | None, Query(ge=0, le=1)]
+Words = Annotated[str, Field(description="What to look for, in plain words.")]
+Limit = Annotated[int, Field(ge=1, le=1000)]
+Time = Annotated[str | None, Field(description="An ISO 8601 date or time.")]
+Entity = Annotated[str | None, Field(description="Only this context, or this thing of the subject's.")]
+Share = Annotated[float | None, Field(ge=0, le=1)]
+
+
+class Asked(BaseModel):
+    """The arguments of a route, in its query or its body."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    subject: Annotated[str, Field(min_length=1)] | StrictInt
+    tenant: str | StrictInt | None = None
+
+
+class Filtered(Asked):
+    status: Literal["active", "contested", "stale", "all"] = "active"
+    min_confidence: Share = None
+    min_calibrated_confidence: Share = None
+    as_of: Time = None
+
+    @property
+    def filters(self) -> Filters:
+        return {
+            "status": None if self.status == "all" else self.status,
+            "min_confidence": self.min_confidence,
+            "min_calibrated_confidence": self.min_calibrated_confidence,
+            "as_of": self.as_of,
+        }
+
+
+class FactsAsked(Filtered):
+    predicate: str | None = None
+    entity: Entity = None
+
+
+class ContextAsked(Filtered):
+    query: Words = ""
+    max_chars: int = 2000
+
+
+class SearchAsked(Filtered):
+    query: Words
+    limit: Limit = 5
+
+
+class RecallAsked(Asked):
+    query: Words
+    limit: Limit = 10
+    since: Time = None
+    until: Time = None
 
 
 class Context(BaseModel):
@@ -28,29 +75,11 @@ class Context(BaseModel):
     context: str
 
 
-async def _filters(
-    status: Literal["active", "contested", "stale", "all"] = "active",
-    min_confidence: Share = None,
-    min_calibrated_confidence: Share = None,
-    as_of: Time = None,
-) -> Filters:
-    return {
-        "status": None if status == "all" else status,
-        "min_confidence": min_confidence,
-        "min_calibrated_confidence": min_calibrated_confidence,
-        "as_of": as_of,
-    }
-
-
-Filtered = Annotated[Filters, Depends(_filters)]
-
-
 @router.get("/facts", response_model=list[Fact])
-def facts(
-    caller: Calling, subject: Subject, filters: Filtered, predicate: str | None = None, entity: Entity = None
-) -> Json:
+def facts(caller: Calling, asked: Annotated[FactsAsked, Query()]) -> Json:
     """The facts about the subject and their entities."""
-    found = caller.reader.facts(subject, predicate, **filters)
+    found = caller.reader.facts(asked.subject, asked.predicate, **asked.filters)
+    entity = asked.entity
     return Json([fact for fact in found if entity is None or compared(fact.entity) == compared(entity)])
 
 
@@ -62,27 +91,44 @@ def history(
     return Json(caller.reader.history(subject, predicate, at, entity=entity))
 
 
+@router.post("/context", response_model=Context)
+def context(caller: Calling, asked: ContextAsked) -> Json:
+    """The block for a system prompt. In a body, the user's words stay out of URLs and proxies' logs."""
+    reader = caller.also_naming(asked.tenant).reader
+    block = reader.context(asked.subject, asked.query, max_chars=asked.max_chars, **asked.filters)
+    return Json({"subject": str(asked.subject), "context": block})
+
+
+@router.post("/search", response_model=list[ScoredFact])
+def search(caller: Calling, asked: SearchAsked) -> Json:
+    """The subject's facts that best match the query."""
+    reader = caller.also_naming(asked.tenant).reader
+    return Json(reader.search(asked.subject, asked.query, asked.limit, **asked.filters))
+
+
+@router.post("/recall", response_model=list[Hit])
+def recall(caller: Calling, asked: RecallAsked) -> Json:
+    """Messages from the subject's conversations, best first."""
+    reader = caller.also_naming(asked.tenant).reader
+    return Json(reader.recall(asked.subject, asked.query, asked.limit, since=asked.since, until=asked.until))
+
+
 @router.get("/context", response_model=Context)
-def context(
-    caller: Calling, subject: Subject, filters: Filtered, query: Words = "", max_chars: int = 2000
-) -> Json:
-    """The block for a system prompt."""
-    block = caller.reader.context(subject, query, max_chars=max_chars, **filters)
-    return Json({"subject": subject, "context": block})
+def context_by_query(caller: Calling, asked: Annotated[ContextAsked, Query()]) -> Json:
+    """As the POST."""
+    return context(caller, asked)
 
 
 @router.get("/search", response_model=list[ScoredFact])
-def search(caller: Calling, subject: Subject, query: Words, filters: Filtered, limit: Limit = 5) -> Json:
-    """The subject's facts that best match the query."""
-    return Json(caller.reader.search(subject, query, limit, **filters))
+def search_by_query(caller: Calling, asked: Annotated[SearchAsked, Query()]) -> Json:
+    """As the POST."""
+    return search(caller, asked)
 
 
 @router.get("/recall", response_model=list[Hit])
-def recall(
-    caller: Calling, subject: Subject, query: Words, limit: Limit = 10, since: Time = None, until: Time = None
-) -> Json:
-    """Messages from the subject's conversations, best first."""
-    return Json(caller.reader.recall(subject, query, limit, since=since, until=until))
+def recall_by_query(caller: Calling, asked: Annotated[RecallAsked, Query()]) -> Json:
+    """As the POST."""
+    return recall(caller, asked)
 
 
 @router.get("/explain", response_model=dict[str, Any], dependencies=IN_TURN)

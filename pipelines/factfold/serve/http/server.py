@@ -3,18 +3,21 @@
 import socket
 from collections.abc import Callable
 from contextlib import nullcontext
+from typing import cast
 
 from factfold.errors import ConfigError, FactfoldError, MissingExtraError
 from factfold.serve.http.service import Service
 
 try:
     import uvicorn
-    from starlette.types import ASGIApp
+    from fastapi import FastAPI
 
     from factfold.serve.http.access import TOKEN_VARIABLE, is_loopback, tokens_of
     from factfold.serve.http.app import build_app
 except ModuleNotFoundError:
     raise MissingExtraError("The HTTP server", "serve") from None
+
+_LONGEST_STOP_SECONDS = 25
 
 
 def run_server(
@@ -39,8 +42,22 @@ def run_server(
         server.run([listener])
 
 
-def server_for(app: ASGIApp) -> uvicorn.Server:
-    # An access log would hold subjects, where `forget` cannot reach.
-    return uvicorn.Server(
-        uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Tells open streams to end, since uvicorn waits for every request."""
+        cast("FastAPI", self.config.app).state.service.stopping.set()
+        await super().shutdown(sockets)
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    return _Server(
+        uvicorn.Config(
+            app,
+            log_level="warning",
+            # An access log would hold subjects, where `forget` cannot reach.
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_LONGEST_STOP_SECONDS,
+        )
     )

@@ -1,8 +1,10 @@
 """What the routes work on: one store, and its configuration if there is one."""
 
+import asyncio
 from functools import lru_cache
 from pathlib import Path
 
+from factfold.config.load import load_config
 from factfold.config.settings import Config
 from factfold.errors import ConfigError, StoreError
 from factfold.reader.store import FactStore
@@ -26,6 +28,8 @@ class Service:
         self.config = config
         self._config_file = config_file and config_file.resolve()
         self.watcher = Watcher(self._config_file, config) if watch and self._config_file and config else None
+        # Set when the server is told to stop.
+        self.stopping = asyncio.Event()
         self.reader = lru_cache(_TENANTS_KEPT)(self._reader)
         self.writer = lru_cache(_TENANTS_KEPT)(self._writer)
         if config is None:
@@ -43,10 +47,17 @@ class Service:
             raise StoreError("This server reads published versions alone, and the evidence is not there.")
         return self.location
 
+    def current_config(self) -> Config:
+        """The configuration as its file has it now."""
+        return load_config(self._required_file(), Path(self.location))
+
     def _reader(self, tenant: str) -> FactStore:
         return FactStore(self.location, tenant)
 
     def _writer(self, tenant: str) -> MemoryWriter:
+        return MemoryWriter(self._required_file(), tenant, store=self.location, watcher=self.watcher)
+
+    def _required_file(self) -> Path:
         if self._config_file is None:
             raise ConfigError("This server only reads, since it was started without `--config`.")
-        return MemoryWriter(self._config_file, tenant, store=self.location)
+        return self._config_file
