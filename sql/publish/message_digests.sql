@@ -16,6 +16,14 @@ with evidence as (
         false as is_message
     from digested_claims
     union all
+    -- A message can be quoted once an extractor has read it.
+    select
+        tenant,
+        subject,
+        hash(conversation) as digest,
+        false as is_message
+    from extractions
+    union all
     select
         tenant,
         subject,

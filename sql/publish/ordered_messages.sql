@@ -6,6 +6,9 @@ select
     episode,
     time,
     role,
-    text
+    text,
+    is_quotable,
+    fact_ids,
+    null::varchar as timezone
 from publishable_messages
 order by tenant, subject, min(time) over (partition by tenant, subject, episode), episode, time, place, id

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from factfold.common.schema import TABLES
+from factfold.common.schema import OPTIONAL_TABLES, TABLES
 from factfold.store.manifest import Manifest
 from factfold.store.table import VersionedTable
 from factfold.text.embedding import with_embeddings
@@ -54,12 +54,15 @@ def conversation(subject, episode, *texts, day=-1, tenant="default"):
             "time": days(day) + timedelta(seconds=place),
             "role": ("user", "assistant")[place % 2],
             "text": text,
+            "is_quotable": place % 2 == 0,
         }
         for place, text in enumerate(texts)
     ]
 
 
-def publish(folder, facts=(), *, history=None, messages=(), rewrite=None, group_rows=3, **settings):
+def publish(
+    folder, facts=(), *, history=None, messages=(), more=None, rewrite=None, group_rows=3, **settings
+):
     """A new version or, with `rewrite`, new content for an old one, as an erasure gives it."""
     table = VersionedTable(folder)
     version = rewrite or max(table.versions(), default=0) + 1
@@ -68,8 +71,9 @@ def publish(folder, facts=(), *, history=None, messages=(), rewrite=None, group_
         "facts": sorted(facts, key=lambda row: (row["predicate"], row["object"])),
         "history": facts if history is None else history,
         "messages": messages,
+        **(more or {}),
     }
-    for name, schema in TABLES.items():
+    for name, schema in (TABLES | {name: OPTIONAL_TABLES[name] for name in more or ()}).items():
         ordered = sorted(given.get(name, ()), key=lambda row: (row["tenant"], row["subject"]))
         rows = pa.Table.from_pylist([row | {"version": version} for row in ordered], schema)
         if name == "messages":

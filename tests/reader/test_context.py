@@ -6,7 +6,7 @@ from factfold import FactStore
 from factfold.errors import ConfigError
 from factfold.ingest.conversations.memory import given_values
 from factfold.store.manifest import PredicateInfo
-from tests.reader.publishing import fact, publish
+from tests.reader.publishing import AS_OF, conversation, days, fact, publish
 
 
 def lines(block):
@@ -84,7 +84,7 @@ def test_allergies_and_instructions_are_the_last_to_be_cut_and_a_cut_is_told(tmp
 def test_a_note_has_its_weekday_and_a_temporary_fact_its_last_day(tmp_path):
     until = datetime(2026, 4, 11, tzinfo=UTC)
     note = fact("a", "note", "He flies next Tuesday", entity="Tom", basis="stated", expires_at=until)
-    assert lines(FactStore(publish(tmp_path, [note])).context("a")) == [
+    assert lines(FactStore(publish(tmp_path, [note])).context("a", as_of=AS_OF)) == [
         "- note about Tom: He flies next Tuesday (stated, 4 episodes, Sun 2026-03-01, until 2026-04-10)"
     ]
 
@@ -109,4 +109,48 @@ def test_a_huge_value_is_cut_short_and_not_dropped(tmp_path):
 
 def test_ingest_reads_the_lines_back(tmp_path):
     block = FactStore(publish(tmp_path, [fact("a", "og:team", "R&D <EU> (north)")])).context("a")
+    assert lines(block)[0].startswith('- "og:team": R&amp;D')
     assert ("og:team", None, "R&D <EU> (north)") in given_values(block)
+
+
+def said(predicate, value, day, **columns):
+    return fact(
+        "a", predicate, value, basis="stated", evidence_count=1, last_supported_at=days(day), **columns
+    )
+
+
+def values(block):
+    return [line.partition(": ")[2].rpartition(" (")[0] for line in lines(block)]
+
+
+def test_dates_are_in_the_time_zone_of_the_source(tmp_path):
+    note = said("note", "I fly next Tuesday", 0)
+    store = FactStore(publish(tmp_path, [note], timezones=("America/Lima",)))
+    assert "Sat 2026-02-28" in store.context("a")
+    stating = conversation("a", "e", "Hello")[0] | {"fact_ids": [note["fact_id"]], "timezone": "America/Lima"}
+    publish(tmp_path, [note], messages=[stating], timezones=("America/Lima", "UTC"))
+    assert "Sat 2026-02-28" in store.context("a")
+
+
+def test_shared_facts_that_bear_on_the_query_reach_a_new_subject(tmp_path):
+    def shared(predicate, tool, value):
+        return fact("*", predicate, value, entity=tool, basis="shared", evidence_count=12, total_count=15)
+
+    facts = [
+        shared("fails_with", "book", "payment of # does not add up"),
+        shared("fails_with", "cancel", "late"),
+    ]
+    facts += [shared("works_after", "book", "get_user"), fact("*", "book", "aisle", basis="cohort")]
+    predicates = {
+        "fails_with": PredicateInfo(per="call.tool", path="call.error"),
+        "works_after": PredicateInfo(per="call.tool", path="call.previous"),
+    }
+    store = FactStore(publish(tmp_path, facts, predicates=predicates))
+    block = store.context("newcomer", "book me a flight")
+    assert lines(block)[0] == "The agent's experience, with all users:"
+    assert sorted(lines(block)[1:]) == [
+        "- when `book` fails: payment of # does not add up (12 of the 15 episodes in which it failed)",
+        "- works_after for book: get_user (the agent's experience, 12 of 15 episodes, 2026-03-01)",
+    ]
+    assert {name for name, _, _ in given_values(block)} == {"works_after"}
+    assert lines(store.context("newcomer")) == store.subjects() == []

@@ -42,14 +42,27 @@ def test_a_date_in_the_query_decides_between_matches(tmp_path, day, episode):
     assert recalled(tmp_path, f"what did I book on {day}?", limit=1) == [f"{episode}/0"]
 
 
-def test_near_duplicates_are_shown_once_but_numbers_and_negations_differ(tmp_path):
-    text = "My doctor says I should take {} mg of the new tablets each morning before breakfast with water"
-    texts = [text.format(10), text.format(10).upper() + "!", "Well, " + text.format(10), text.format(20)]
-    texts.append(text.format(10).replace("should", "shouldn't"))
+def test_only_true_repeats_are_shown_once(tmp_path):
+    different = [
+        *("Set it to -18", "Set it to 18", "Set it to 18%", "Set it to 17", "Don't set it to 18"),
+        *("Set C++ up", "Set C# up", "Set savings to checking", "Set checking to savings"),
+    ]
+    texts = [*different, "SET IT  TO 17!"]
+    publish(tmp_path, messages=[conversation("a", f"e{n}", each, day=-n)[0] for n, each in enumerate(texts)])
+    assert sorted(recalled(tmp_path, "set")) == [f"e{n}/0" for n in range(len(different))]
+    assert [recalled(tmp_path, query, limit=1) for query in ("-18", "C#")] == [["e0/0"], ["e6/0"]]
+
+
+def test_a_korean_noun_is_found_whatever_particle_follows_it(tmp_path):
+    texts = [
+        "다음 주에 부산에서 회의가 있어요",
+        "여권이 곧 만료돼요",
+        "Slack에서 알림이 안 와요",
+        "집에 가요",
+    ]
     publish(tmp_path, messages=[conversation("a", f"e{n}", each)[0] for n, each in enumerate(texts)])
-    found = recalled(tmp_path, "tablets")
-    assert len(found) == 3
-    assert {"e3/0", "e4/0"} < set(found)
+    found = [recalled(tmp_path, query, limit=1) for query in ("부산", "여권을", "slack", "집")]
+    assert found == [[f"e{n}/0"] for n in range(4)]
 
 
 def test_recall_says_when_messages_are_not_published(tmp_path):

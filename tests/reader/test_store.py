@@ -39,7 +39,12 @@ def objects(facts):
 
 def test_a_fact_has_the_columns_of_the_table(store):
     assert [field.name for field in fields(Fact)] == FACTS.names
-    assert asdict(store.get("alice", "format")) == ROWS[0] | {"version": 1, "expires_at": None}
+    assert asdict(store.get("alice", "format")) == ROWS[0] | {
+        "version": 1,
+        "expires_at": None,
+        "is_change": None,
+        "segment": None,
+    }
 
 
 def test_only_active_facts_are_given_unless_asked(store):
@@ -171,3 +176,12 @@ print(*{{"dagster", "sklearn", "duckdb", "polars", "onnxruntime"}} & sys.modules
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert result.stdout.split() == []
+
+
+def test_any_of_a_persons_ids_answers_for_the_person(tmp_path):
+    links = [{"tenant": "default", "alias": alias, "subject": "ana"} for alias in ("anon-1", "zo\u00eb")]
+    links.append({"tenant": "other", "alias": "anon-2", "subject": "ana"})
+    store = FactStore(publish(tmp_path, [fact("ana", "format", "csv")], more={"identities": links}))
+    assert store.facts(" zoe\u0308") == store.facts("anon-1") == store.facts("ana") != []
+    assert store.context("anon-1") == store.context("ana") and store.facts("anon-2") == []
+    assert store.ids("anon-1") == ["ana", "anon-1", "zo\u00eb"] and store.ids("bo") == ["bo"]

@@ -15,16 +15,23 @@ EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "agent"
 def test_the_example_agent_learns_a_habit_and_uses_it():
     result = subprocess.run([sys.executable, EXAMPLE / "agent.py"], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    before, last_day = result.stdout.split("Day 2")
-    assert "- export_format" not in before
-    assert "- lives_in: Lisbon (stated, 1 episode, " in last_day
-    assert "agent: Here it is as csv, which you chose in 3 of 3 episodes." in last_day
-    assert "Recalled: Export the churn numbers" in last_day
+    before, _, after = result.stdout.partition("user:  Export the Q3 numbers.")
+    assert "- lives_in: Lisbon (stated, 1 episode, " in before
+    assert after.startswith("\nagent: Here it is as csv.")
+    # The fourth export came from memory, and is no evidence.
+    assert "- export_format: csv (inferred, 3 of 3 episodes, " in after
 
 
 def test_decaying_further_gives_what_a_later_run_gives(tmp_path):
     config = tmp_path / "factfold.yaml"
-    config.write_bytes((EXAMPLE / "factfold.yaml").read_bytes())
+    config.write_text("""
+        store: store
+        sources:
+          events: {path: logs/events}
+          messages: {path: logs/messages, format: chat, extract: patterns}
+          statements: {path: logs/statements, format: statements}
+        predicates: {export_format: {from: format, where: {action: export}}}
+    """)
     log = EpisodeLog(tmp_path / "logs", tenant="acme")
     for day, choice in enumerate(["csv", "pdf", "csv", "csv"], start=1):
         log.event(17, {"action": "export", "format": choice}, time=f"2026-01-0{day}T18:00")
@@ -55,7 +62,10 @@ def test_a_logged_tool_call_votes_unless_it_repeats_memory(project):
     for day in range(1, 6):
         envelope = {"episode": day, "time": f"2026-01-0{day}T09:00"}
         if day > 3:
-            log.message("ana", "system", "<factfold-memory>\n- format: csv\n</factfold-memory>", **envelope)
+            line = (
+                "format: csv" if day == 4 else """quotation: "As CSV." (the user's words, Thu 2026-01-01)"""
+            )
+            log.message("ana", "system", f"<factfold-memory>\n- {line}\n</factfold-memory>", **envelope)
         log.tool_call("ana", "export", {"format": "csv"}, **envelope)
     project.run()
     assert project.facts("object", "evidence_count") == [("csv", 3)]

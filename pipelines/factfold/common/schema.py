@@ -58,15 +58,28 @@ MESSAGES = pa.schema(
         ("role", pa.string()),
         ("text", pa.string()),
         ("embedding", pa.list_(pa.float32())),
+        # Whether an extractor has read it as the user's own, sincere words.
+        ("is_quotable", pa.bool_()),
+        # The facts that it stated.
+        ("fact_ids", pa.list_(pa.string())),
+        # Its source's.
+        ("timezone", pa.string()),
     ]
 )
 
 TABLES = {"facts": FACTS, "history": HISTORY, "changes": CHANGES, "messages": MESSAGES}
+# A version has these only when they have rows.
+OPTIONAL_TABLES = {
+    # Each id that stands for another subject, sorted by tenant and alias.
+    "identities": pa.schema([(name, pa.string()) for name in ("tenant", "alias", "subject")]),
+    # The lasting facts that a temporary statement hides. Each holds again from its `valid_from`.
+    "covered_facts": FACTS,
+}
 
 
 def with_later_columns(name: str, rows: pa.Table, wanted: Sequence[str] | None = None) -> pa.Table:
     """A version of an earlier format lacks the columns added since. They are null in it."""
-    for column in TABLES[name]:
+    for column in (TABLES | OPTIONAL_TABLES)[name]:
         if column.name not in rows.column_names and (wanted is None or column.name in wanted):
             rows = rows.append_column(column, pa.nulls(rows.num_rows, column.type))
     return rows

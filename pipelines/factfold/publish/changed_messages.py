@@ -92,9 +92,7 @@ def _of_shard(
         events = choose_messages(shard, decisions, "counted_events")
         code = shard.fingerprint(["ordered_messages", "counted_events"])
         rules = fingerprint([code, config_hash, shard.setting("voting_rules"), len(decisions.audit)])
-        # Claims decide which messages show a sensitive value, and nothing else here.
-        claims = "from main.claims" + ("" if shard.sealing.predicates else " limit 0")
-        shard.give(digested_events=events, digested_claims=claims)
+        shard.give(digested_events=events, digested_claims="from main.claims")
         digests = shard.arrow("message_digests", as_of=as_of, rules=rules).cast(_DIGESTS)
         if earlier is not None:
             changed = digests.join(earlier, _DIGESTS.names, join_type="left anti")
@@ -107,5 +105,5 @@ def _of_shard(
         file = warehouse.store.staging / f"{uuid.uuid4().hex}.parquet"
         with pq.ParquetWriter(file, WITHOUT_VECTORS, use_dictionary=False) as sorted_file:
             for batch in shard.batches("ordered_messages", _BATCH):
-                sorted_file.write(batch.cast(WITHOUT_VECTORS))
+                sorted_file.write(batch.select(WITHOUT_VECTORS.names).cast(WITHOUT_VECTORS))
         return digests, file

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from factfold.common.schema import MESSAGES
+from factfold.common.schema import MESSAGES, with_later_columns
 from factfold.publish.changed_messages import WITHOUT_VECTORS, ChangedMessages
 from factfold.publish.files import Writer
 from factfold.store.manifest import Part
@@ -48,10 +48,12 @@ class MessageParts:
         self._lost_rows: defaultdict[int, list[np.ndarray]] = defaultdict(list)
 
     def with_wrong_vectors(self, may_fill: bool) -> list[Part]:
+        """The parts to write anew: those with another model's vectors, without any, or of an earlier format."""
         return [
             part
-            for part in self._previous
-            if part.rows and (not self._is_same_model or (may_fill and part.lacks_vectors))
+            for part, file in zip(self._previous, self._files, strict=True)
+            if file.schema.names != MESSAGES.names
+            or (part.rows and (not self._is_same_model or (may_fill and part.lacks_vectors)))
         ]
 
     def after(self, changed: ChangedMessages, outdated: Sequence[Part]) -> list[Part]:
@@ -96,8 +98,7 @@ class MessageParts:
 
     def _embedded(self, new: pa.Table, old: pl.DataFrame) -> pa.Table:
         if self._model is None:
-            field = MESSAGES.field("embedding")
-            return new.append_column(field, pa.nulls(new.num_rows, field.type))
+            return with_later_columns("messages", new).select(MESSAGES.names)
         known = [MESSAGES.empty_table().select(["text", "embedding"])]
         if self._is_same_model:
             same = old.join(pl.DataFrame(new.select(["text"])), on="text", how="semi")
@@ -123,7 +124,9 @@ def _numbered(file: PartFile, part_no: int, subjects: pa.Table | None) -> Iterat
         row_nos = np.sort(keys.join(subjects, subjects.column_names, join_type="left semi")["row_no"])
     for group, places in enumerate(np.split(row_nos, np.searchsorted(row_nos, file.first_rows[1:-1]))):
         if len(places):
-            rows = file.read(WITHOUT_VECTORS.names, [group]).take(places - file.first_rows[group])
+            rows = file.read([name for name in WITHOUT_VECTORS.names if name in file.schema.names], [group])
+            rows = with_later_columns("messages", rows.take(places - file.first_rows[group]))
+            rows = rows.select(WITHOUT_VECTORS.names).cast(WITHOUT_VECTORS)
             yield rows.append_column("row_no", pa.array(places)).append_column(
                 "part_no", pa.repeat(part_no, len(places))
             )
@@ -135,7 +138,10 @@ def _compared(wanted: pl.DataFrame, old: pl.DataFrame) -> tuple[np.ndarray, pl.D
     Messages of one instant have the order of their parts. So one stays only if all before it do.
     """
     keys = [*WITHOUT_VECTORS.names, "turn"]
-    wanted, old = (side.with_columns(turn=pl.int_range(pl.len()).over(_INSTANT)) for side in (wanted, old))
+    wanted, old = (
+        side.with_columns(pl.col("fact_ids").list.join(" "), turn=pl.int_range(pl.len()).over(_INSTANT))
+        for side in (wanted, old)
+    )
     matched = wanted.select(keys).join(old, on=keys, how="left", nulls_equal=True, maintain_order="left")
     is_kept = matched.select(pl.col("row_no").is_null().cum_sum().over(_INSTANT) == 0).to_series()
     return is_kept.to_numpy(), old.join(matched.filter(is_kept), on=["part_no", "row_no"], how="anti")

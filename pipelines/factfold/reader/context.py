@@ -1,29 +1,31 @@
-"""The block of facts for a system prompt. Ingest reads its lines back, so memory cannot confirm itself."""
+"""Chooses what goes into the block for a system prompt, and fits it into the room."""
 
-import html
-from collections import Counter
-from collections.abc import Sequence
-from datetime import UTC, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
+from operator import itemgetter
 
-from factfold.common.invisible import visible
-from factfold.common.names import INSTRUCTION, MEMORY_TAG, NOTE
+from factfold.common.names import COHORT_SUBJECT, INSTRUCTION, MEMORY_TAG, NOTE
 from factfold.errors import ConfigError
+from factfold.reader.block_lines import EXPERIENCE_HEADING, fact_line, quotation_line
+from factfold.reader.changes import FIRM, changes_of
+from factfold.reader.quotations import Quotation, quotations, repeats, zone_of
 from factfold.reader.records import Fact
 from factfold.reader.search import ranked
 from factfold.reader.selection import Filters, select
 from factfold.reader.snapshot import Snapshot
 from factfold.store.manifest import Manifest
 
+Item = Fact | Quotation
+
 _MIN_CORE = 5
 _MAX_CORE = 10
 _MAX_RELEVANT = 10
+_MAX_SHARED = 5
+_MAX_UNTIED = 5
 # A search score below which a fact has nothing to do with the query.
 _MIN_SCORE = 0.15
-_MAX_VALUE_CHARACTERS = 200
-_MAX_SENTENCE_CHARACTERS = 600
 _ALLERGY = "allergic_to"
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _CUT = "({} more cut for space)"
 _EMPTY = f"<{MEMORY_TAG}>\n</{MEMORY_TAG}>"
 
@@ -31,44 +33,150 @@ _EMPTY = f"<{MEMORY_TAG}>\n</{MEMORY_TAG}>"
 def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters: Filters) -> str:
     if max_chars < len(_EMPTY):
         raise ConfigError(f"The block's own tags take {len(_EMPTY)} characters, so {max_chars} is too few.")
-    facts = select(snapshot.facts(subject), snapshot.manifest, **filters)
-    core = _core(facts, snapshot.manifest)
-    found = [fact for fact, score in ranked(snapshot, facts, query) if score >= _MIN_SCORE][:_MAX_RELEVANT]
+    manifest = snapshot.manifest
+    own = [fact for fact in snapshot.facts(subject) if fact.subject != COHORT_SUBJECT]
+    facts = select(own, manifest, **filters)
+    # A change that has faded, or that a filter leaves out, still changes what is shown.
+    held = select(own, manifest, status=None, as_of=filters.get("as_of"))
+    page = _Page(snapshot, subject, held)
+
+    core = _core(facts, manifest)
+    found = _relevant(snapshot, facts, query)[:_MAX_RELEVANT]
     essential = sorted(filter(_is_essential, facts), key=_urgency)
+    shared = (
+        [fact for fact in snapshot.facts(COHORT_SUBJECT) if fact.basis == "shared"] if query.strip() else []
+    )
+    shared = _relevant(snapshot, select(shared, manifest, **filters), query)[:_MAX_SHARED]
     # Without a query to choose by, whatever else the user has said follows, the latest first.
     said = (
-        []
-        if query.strip()
-        else sorted(filter(_is_said, facts), key=lambda fact: -fact.last_supported_at.timestamp())
+        [] if query.strip() else _latest_first(fact for fact in facts if fact.basis in ("stated", "pinned"))
     )
-    # The core and the relevant take turns, so that a small budget starves neither.
-    wanted = dict.fromkeys(filter(None, chain(essential, *zip_longest(found, core), said)))
-    lines = {fact: _line(fact, snapshot.manifest) for fact in wanted}
-    room, notice = max_chars - len(_EMPTY), []
-    if sum(map(len, lines.values())) + len(lines) > room:
-        kept = _fitting(lines, room - len(_CUT.format(len(lines))) - 1)
-        if any(fact not in kept for fact in _fitting({fact: lines[fact] for fact in essential}, room)):
+    untied = page.untied_after([*core, *essential, *found])
+    # The kinds take turns, so that a small budget starves none.
+    turns = zip_longest(found, untied[:_MAX_UNTIED], core, shared)
+    wanted = [*dict.fromkeys(filter(None, chain(essential, *turns, said)))]
+
+    room = max_chars - len(_EMPTY)
+    notice = page.fit(wanted, room)
+    quoted = quotations(snapshot, subject, query, held) if page.is_whole else []
+    page.fill(
+        [*filter(None, chain(*zip_longest(quoted, untied[_MAX_UNTIED:])))] if page.is_whole else [], room
+    )
+    lines = page.lines([*core, *essential, *found, *said, *untied, *quoted])
+    if experience := [page.kept[fact] for fact in shared if fact in page.kept]:
+        lines += [EXPERIENCE_HEADING, *experience]
+    return "\n".join([f"<{MEMORY_TAG}>", *lines, *notice, f"</{MEMORY_TAG}>"])
+
+
+class _Page:
+    """The items that have been given room. An item comes with its later changes, or not at all."""
+
+    def __init__(self, snapshot: Snapshot, subject: str, held: Sequence[Fact]) -> None:
+        self._snapshot = snapshot
+        self._changes = changes_of(snapshot, subject)
+        self._held = {fact.fact_id: fact for fact in held}
+        self.kept: dict[Item, str] = {}
+        self._used = 0
+        # Whether all that was wanted has room.
+        self.is_whole = True
+
+    def untied_after(self, shown: Sequence[Fact]) -> list[Fact]:
+        """The changes that are tied to no fact, latest first. Each may be about one that is shown, in other words."""
+        earliest = min((fact.last_supported_at for fact in shown), default=None)
+        untied = filter(self._changes.is_untied, self._held.values())
+        later = (fact for fact in untied if earliest and fact.last_supported_at >= earliest)
+        return _latest_first(later)
+
+    def fit(self, wanted: Sequence[Fact], room: int) -> list[str]:
+        """Keep those that fit, in order. Returns the line that tells of the rest, if there is one."""
+        self.is_whole = self._fit(wanted, room)
+        if self.is_whole:
+            return []
+        every = {fact for one in wanted for fact in self._group(one)}
+        essential = {fact for fact in self.kept if isinstance(fact, Fact) and _is_essential(fact)}
+        self._fit(wanted, room - len(_CUT.format(len(every))) - 1)
+        if not essential <= self.kept.keys():
             # Not even the notice may push out an allergy.
-            kept = _fitting({fact: lines[fact] for fact in essential}, room)
-        used = sum(len(lines[fact]) + 1 for fact in kept)
-        notice = [
-            text for text in (_CUT.format(len(lines) - len(kept)), "\u2026") if len(text) < room - used
-        ][:1]
-        lines = {fact: lines[fact] for fact in kept}
-    in_order = (lines[fact] for fact in dict.fromkeys([*core, *essential, *found, *said]) if fact in lines)
-    return "\n".join([f"<{MEMORY_TAG}>", *in_order, *notice, f"</{MEMORY_TAG}>"])
+            self._fit([*filter(_is_essential, wanted)], room)
+        notices = _CUT.format(len(every) - len(self.kept)), "\u2026"
+        return [text for text in notices if len(text) < room - self._used][:1]
+
+    def fill(self, items: Sequence[Item], room: int) -> None:
+        """Keep those that fit as well. A quotation must add something."""
+        for item in items:
+            group = self._group(item)
+            facts = (fact for fact in (*self.kept, *group) if isinstance(fact, Fact))
+            if isinstance(item, Fact) or not any(repeats(item, fact) for fact in facts):
+                self._keep(group, room)
+
+    def lines(self, order: Iterable[Item]) -> list[str]:
+        """The lines of those that were kept, in this order. A change follows the item that it is most like."""
+        ties = [(tie, item, later) for item in self.kept for later, tie in self._later(item).items()]
+        parents = {later: item for _, item, later in sorted(ties, key=itemgetter(0)) if later in self.kept}
+        children = defaultdict(list)
+        for later in reversed(_latest_first(parents)):
+            children[parents[later]].append(later)
+        listed = [item for item in order if item in self.kept]
+        # Changes of one instant may each follow the other, and then none of them comes first by itself.
+        waiting = [*(item for item in listed if item not in parents), *listed, *parents][::-1]
+        placed: dict[Item, str] = {}
+        while waiting:
+            if (item := waiting.pop()) not in placed:
+                placed[item] = self.kept[item]
+                waiting += children[item][::-1]
+        return [*placed.values()]
+
+    def _fit(self, wanted: Sequence[Fact], room: int) -> bool:
+        """Start anew, and tell whether all fit. Once an essential one does not, no lesser one is taken."""
+        self.kept, self._used = {}, 0
+        # An allergy is safer shown alone than not at all.
+        is_whole = all([self._keep([fact], room) for fact in wanted if fact.predicate == _ALLERGY])  # noqa: C419
+        is_short = not is_whole
+        for fact in wanted:
+            if (is_short and not _is_essential(fact)) or not self._keep(self._group(fact), room):
+                is_whole, is_short = False, is_short or _is_essential(fact)
+        return is_whole
+
+    def _keep(self, group: Sequence[Item], room: int) -> bool:
+        lines = {item: self._line(item) for item in group if item not in self.kept}
+        size = sum(map(len, lines.values())) + len(lines)
+        if any(map(_is_shared, lines)) and not any(map(_is_shared, self.kept)):
+            size += len(EXPERIENCE_HEADING) + 1
+        if self._used + size > room:
+            return False
+        self.kept |= lines
+        self._used += size
+        return True
+
+    def _group(self, item: Item) -> list[Item]:
+        """The item, its changes, and what plainly changes those in turn."""
+        changes = self._later(item)
+        further = (later for one in changes for later, tie in self._later(one).items() if tie >= FIRM)
+        return [*dict.fromkeys([item, *changes, *further])]
+
+    def _later(self, item: Item) -> dict[Fact, float]:
+        return {
+            self._held[name]: tie for name, tie in self._changes.after(item).items() if name in self._held
+        }
+
+    def _line(self, item: Item) -> str:
+        if isinstance(item, Quotation):
+            return quotation_line(item)
+        return fact_line(
+            item, self._snapshot.manifest.predicate(item.predicate), zone_of(self._snapshot, item)
+        )
 
 
-def _fitting(lines: dict[Fact, str], room: int) -> list[Fact]:
-    """In order, those that fit. Once an essential one does not, no lesser one is taken."""
-    kept, is_short = [], False
-    for fact, line in lines.items():
-        if len(line) >= room:
-            is_short = is_short or _is_essential(fact)
-        elif _is_essential(fact) or not is_short:
-            kept.append(fact)
-            room -= len(line) + 1
-    return kept
+def _relevant(snapshot: Snapshot, facts: Sequence[Fact], query: str) -> list[Fact]:
+    return [fact for fact, score in ranked(snapshot, facts, query) if score >= _MIN_SCORE]
+
+
+def _latest_first(facts: Iterable[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: -fact.last_supported_at.timestamp())
+
+
+def _is_shared(item: Item) -> bool:
+    return isinstance(item, Fact) and item.basis == "shared"
 
 
 def _is_essential(fact: Fact) -> bool:
@@ -79,10 +187,6 @@ def _is_essential(fact: Fact) -> bool:
 def _urgency(fact: Fact) -> tuple[int, float]:
     """Allergies, then instructions, then notes on allergies; of each, the latest first."""
     return (_ALLERGY, INSTRUCTION, NOTE).index(fact.predicate), -fact.last_supported_at.timestamp()
-
-
-def _is_said(fact: Fact) -> bool:
-    return fact.basis in ("stated", "pinned")
 
 
 def _core(facts: Sequence[Fact], manifest: Manifest) -> list[Fact]:
@@ -98,48 +202,3 @@ def _core(facts: Sequence[Fact], manifest: Manifest) -> list[Fact]:
         seen[fact.entity, fact.predicate] += 1
     marked = sum(not entry[0] for entry in order)
     return [entry[-1] for entry in sorted(order)[: min(max(marked, _MIN_CORE), _MAX_CORE)]]
-
-
-def _line(fact: Fact, manifest: Manifest) -> str:
-    name = fact.predicate
-    if fact.entity is not None:
-        link = "about" if name == NOTE else "for" if manifest.predicate(name).per else "of"
-        name += f" {link} {fact.entity}"
-    # A sentence that is cut short may lose its condition.
-    limit = _MAX_SENTENCE_CHARACTERS if fact.predicate in (NOTE, INSTRUCTION) else _MAX_VALUE_CHARACTERS
-    # The first colon of a line always ends the name.
-    name = _inert(name, _MAX_VALUE_CHARACTERS).replace(":", "&#58;")
-    return f"- {name}: {_inert(fact.object, limit)} ({_grounds(fact)}, {_dates(fact)})"
-
-
-def _dates(fact: Fact) -> str:
-    """When it was last said or seen. A note has its weekday too, since it may say "next Tuesday"."""
-    said = fact.last_supported_at.astimezone(UTC)
-    dates = f"{_WEEKDAYS[said.weekday()]} " * (fact.predicate == NOTE) + said.date().isoformat()
-    if fact.expires_at is None:
-        return dates
-    return f"{dates}, until {(fact.expires_at.astimezone(UTC) - timedelta.resolution).date()}"
-
-
-def _grounds(fact: Fact) -> str:
-    match fact.basis:
-        case "concluded":
-            grounds = "an agent's guess, not the user's words"
-        case "pinned":
-            grounds = "stated, by a correction"
-        case "stated":
-            grounds = f"stated, {_episodes(fact.evidence_count)}"
-        case _:
-            grounds = f"inferred, {fact.evidence_count} of {_episodes(fact.total_count)}"
-    return grounds if fact.status == "active" else f"{grounds}, {fact.status}"
-
-
-def _episodes(count: int) -> str:
-    return f"{count} episode{'' if count == 1 else 's'}"
-
-
-def _inert(text: str, limit: int) -> str:
-    line = " ".join(visible(text).split())
-    if len(line) > limit:
-        line = line[: limit - 1] + "…"
-    return html.escape(line, quote=False)

@@ -8,11 +8,12 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
+from factfold.common.names import COHORT_SUBJECT
 from factfold.common.values import compared
 from factfold.errors import MissingExtraError
 from factfold.reader.records import Fact
 from factfold.reader.selection import Filters, select
-from factfold.reader.snapshot import Snapshot, as_records
+from factfold.reader.snapshot import Snapshot, as_records, with_covered
 from factfold.store.manifest import Manifest
 from factfold.text.words import mentions
 
@@ -79,7 +80,8 @@ class Graph:
 
 
 def whole_graph(snapshot: Snapshot, filters: Filters) -> Graph:
-    return graph_of(snapshot.tenant, as_records(Fact, snapshot.fact_table()), snapshot.manifest, filters)
+    facts = with_covered(as_records(Fact, snapshot.fact_table()), snapshot.covered())
+    return graph_of(snapshot.tenant, facts, snapshot.manifest, filters)
 
 
 def graph_of(tenant: str, facts: Iterable[Fact], manifest: Manifest, filters: Filters) -> Graph:
@@ -117,7 +119,7 @@ def neighbors(snapshot: Snapshot, subject: str, hops: int, filters: Filters) -> 
 
 
 def _personal(facts: Iterable[Fact]) -> list[Fact]:
-    return [fact for fact in facts if fact.basis != "cohort"]
+    return [fact for fact in facts if fact.subject != COHORT_SUBJECT]
 
 
 def _edges(

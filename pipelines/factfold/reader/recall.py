@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from factfold.common.times import parse_instant
+from factfold.common.values import compared
 from factfold.errors import ConfigError
 from factfold.reader.mentioned_dates import date_matches
 from factfold.reader.records import Hit
 from factfold.reader.snapshot import Snapshot
 from factfold.text.embedding import Vectors, embedder_for_queries, say_words_alone, usual_name
-from factfold.text.words import Scores, WordIndex, words
+from factfold.text.words import Scores, WordIndex
 
 Period = tuple[datetime, datetime]
 
@@ -22,12 +23,16 @@ _CONVERSATION_SHARE = 0.6
 # Shares of the best score: for a date that the query names, and for having more to say.
 _DATE_SHARE = 0.3
 _LENGTH_SHARE = 0.06
-_NEAR_DUPLICATE_OVERLAP = 0.85
-_NEGATIONS = frozenset({"no", "not", "never", "cannot", "without"})
 
 
-class _MessageIndex:
+class MessageIndex:
+    """One subject's messages, ready to be ranked."""
+
     def __init__(self, rows: pa.Table) -> None:
+        self.details = rows.select(["is_quotable", "fact_ids", "timezone"]).to_pylist()
+        self.quotable = [at for at, details in enumerate(self.details) if details["is_quotable"]]
+        # The time zone in which each fact was stated.
+        self.zones = {name: each["timezone"] for each in self.details for name in each["fact_ids"] or ()}
         self.messages = rows.select(["id", "episode", "time", "role", "text"]).to_pylist()
         self.words = WordIndex([message["text"] or "" for message in self.messages])
         self.times = rows["time"].to_numpy().copy()
@@ -52,32 +57,38 @@ def period(since: str | date | None, until: str | date | None) -> Period:
     return start, end
 
 
+def all_messages(snapshot: Snapshot, subject: str) -> list[Hit]:
+    messages = (
+        snapshot.from_messages(subject, MessageIndex).messages if snapshot.manifest.has_messages else []
+    )
+    return [Hit(**message, score=0.0) for message in messages if message["text"]]
+
+
 def recall(snapshot: Snapshot, subject: str, query: str, limit: int, within: Period) -> list[Hit]:
     if not snapshot.manifest.has_messages:
         raise ConfigError(
             f"Version {snapshot.manifest.version} has no messages to recall, because `publish_messages` "
             "was off. Turn it on and run again."
         )
-    index = snapshot.from_messages(subject, _MessageIndex)
+    index = snapshot.from_messages(subject, MessageIndex)
     if not index or not query.strip():
         return []
-    scores = _scores(index, query, _similarities(index, query, snapshot.manifest.embedding_model))
+    scores = _scores(index, query, similarities(index, query, snapshot.manifest.embedding_model))
     hits: list[Hit] = []
-    shown: list[frozenset[str]] = []
+    shown: set[tuple[str, str]] = set()
     # The newest first among equals.
     for at in np.lexsort((index.times, scores))[::-1]:
         if len(hits) == limit or scores[at] == -np.inf:
             break
         message = index.messages[at]
-        if message["text"] and within[0] <= message["time"] <= within[1]:
-            own = frozenset(words(message["text"]) or [message["text"]])
-            if not any(_are_near_duplicates(own, other) for other in shown):
-                shown.append(own)
-                hits.append(Hit(**message, score=float(scores[at])))
+        own = message["role"], wording(message["text"] or "")
+        if message["text"] and within[0] <= message["time"] <= within[1] and own not in shown:
+            shown.add(own)
+            hits.append(Hit(**message, score=float(scores[at])))
     return hits
 
 
-def _similarities(index: _MessageIndex, query: str, model: str | None) -> Vectors | None:
+def similarities(index: MessageIndex, query: str, model: str | None) -> Vectors | None:
     if (embedder := embedder_for_queries()) is None:
         return None
     if embedder.name != usual_name(model) or index.vectors is None:
@@ -85,16 +96,16 @@ def _similarities(index: _MessageIndex, query: str, model: str | None) -> Vector
             f"The messages were not embedded with {embedder.name}. Run with it and `embed_messages` on."
         )
         return None
-    similarities: Vectors = index.vectors @ embedder.embed([query])[0]
-    return similarities
+    cosines: Vectors = index.vectors @ embedder.embed([query])[0]
+    return cosines
 
 
-def _scores(index: _MessageIndex, query: str, similarities: Vectors | None) -> Scores:
+def _scores(index: MessageIndex, query: str, cosines: Vectors | None) -> Scores:
     """Minus infinity for a message that nothing connects with the query."""
     by_words = index.words.scores(query)
     own = by_words / (by_words.std() or 1)
-    if similarities is not None:
-        own = _standard(own) + _standard(similarities.astype(float))
+    if cosines is not None:
+        own = _standard(own) + _standard(cosines.astype(float))
     lent = own.clip(min=0)
     scores = own.copy()
     for distance, share in _NEIGHBOUR_SHARES.items():
@@ -104,7 +115,7 @@ def _scores(index: _MessageIndex, query: str, similarities: Vectors | None) -> S
         scores += share * lent[within_bounds] * is_neighbour
     best = lent.max() or 1
     scores += _DATE_SHARE * best * date_matches(query, index.times)
-    if similarities is None:
+    if cosines is None:
         scores[scores == 0] = -np.inf
     conversation_best = np.zeros(len(own))
     np.maximum.at(conversation_best, index.conversations, lent)
@@ -119,12 +130,9 @@ def _standard(scores: Scores) -> Scores:
     return (scores - scores.mean()) / spread if spread > 1e-6 else np.zeros(len(scores))
 
 
-def _are_near_duplicates(first: frozenset[str], second: frozenset[str]) -> bool:
-    """Nearly the same words. A number or a negation is never a small difference."""
-    different = first ^ second
-    return len(first & second) >= _NEAR_DUPLICATE_OVERLAP * len(first | second) and not any(
-        word in _NEGATIONS or not word.isalpha() for word in different
-    )
+def wording(text: str) -> str:
+    """What a true repeat has in common: all but case, spacing and the marks at its end."""
+    return compared(text).rstrip(".! ") or text
 
 
 def _vectors(embeddings: pa.Array) -> Vectors | None:

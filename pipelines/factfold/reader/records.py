@@ -30,6 +30,15 @@ class Fact:
     version: int
     # When a fact that was stated for a time ends.
     expires_at: datetime | None = field(default=None, kw_only=True)
+    # Whether the statement denied, stopped or replaced something.
+    is_change: bool | None = field(default=None, kw_only=True)
+    # Of a cohort default: whose it is, or None for the whole tenant's.
+    segment: str | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class CoveredFact(Fact):
+    """A lasting fact that a temporary statement hides. It holds again from `valid_from`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from factfold.reader.records import Fact, ScoredFact
 from factfold.reader.selection import Filters, select
 from factfold.reader.snapshot import Snapshot
 from factfold.store.manifest import PredicateInfo
-from factfold.text.embedding import Embedder, Vectors, embedder_for_queries
+from factfold.text.embedding import Embedder, Vectors, embedder_for_queries, load_embedder
 from factfold.text.words import WordIndex, mentions, name_as_text
 
 # Beside a cosine. A subject has too few facts for standard scores to be steady.
@@ -48,11 +49,28 @@ def ranked(snapshot: Snapshot, facts: Sequence[Fact], query: str) -> list[tuple[
     scores *= _WORDS_WEIGHT / (scores.max() or 1)
     scores += _NAME_WEIGHT * np.array(_are_named(facts, query))
     if embedder := embedder_for_queries():
-        texts = (index.meanings[place] for place in places)
-        vectors = [snapshot.vector((embedder.name, text), partial(_vector, embedder, text)) for text in texts]
-        scores += np.array(vectors) @ _vector(embedder, query)
+        scores += vectors_of(snapshot, [index.meanings[place] for place in places]) @ _vector(embedder, query)
     scored = [(fact, score) for fact, score in zip(facts, scores.tolist(), strict=True) if score or embedder]
     return sorted(scored, key=lambda pair: (-pair[1], -pair[0].confidence))
+
+
+def vectors_of(snapshot: Snapshot, texts: Sequence[str]) -> Vectors:
+    """The embeddings of published texts, each computed once. The caller has seen that there is a model."""
+    embedder = cast("Embedder", load_embedder())
+    return np.array(
+        [snapshot.vector((embedder.name, text), partial(_vector, embedder, text)) for text in texts]
+    )
+
+
+def text_scores(texts: Sequence[str], query: str) -> list[float]:
+    """Scores for texts that are not published, on the scale of a search's."""
+    if not texts:
+        return []
+    scores = WordIndex(texts).scores(query)
+    scores *= _WORDS_WEIGHT / (scores.max() or 1)
+    if embedder := embedder_for_queries():
+        scores += embedder.embed(texts) @ _vector(embedder, query)
+    return [*map(float, scores)]
 
 
 def _are_named(facts: Sequence[Fact], query: str) -> list[bool]:
@@ -80,6 +98,10 @@ def meaning(fact: Fact, info: PredicateInfo) -> str:
 
 
 def _sentence(fact: Fact, info: PredicateInfo) -> str:
+    if info.path == "call.error":
+        return f"{name_as_text(fact.entity or 'a tool')} fails with the error: {fact.object}"
+    if fact.basis == "shared" and fact.entity:
+        return f"{name_as_text(fact.predicate)} for {name_as_text(fact.entity)}: {name_as_text(fact.object)}"
     if info.per and fact.entity:
         return f"{name_as_text(fact.predicate)} for {fact.entity}: {fact.object}"
     template = info.sentence or "{subject} " + name_as_text(fact.predicate) + ": {object}"

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TypedDict, Unpack
 
 from factfold.common.times import parse_instant
 from factfold.errors import ConfigError
-from factfold.reader.records import Fact
+from factfold.reader.records import CoveredFact, Fact
 from factfold.store.manifest import Manifest
 
 STATUSES = ("active", "contested", "stale")
@@ -31,9 +31,11 @@ def select(facts: Iterable[Fact], manifest: Manifest, **filters: Unpack[Filters]
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     statuses = _statuses(filters.get("status", "active"))
-    if (as_of := filters.get("as_of")) is not None:
+    if (as_of := filters.get("as_of")) is None:
+        facts = holding(facts, datetime.now(UTC))
+    else:
         instant = _later(as_of, manifest)
-        facts = [_decayed(fact, instant, manifest) for fact in facts]
+        facts = [_decayed(fact, instant, manifest) for fact in holding(facts, instant)]
     chosen = [fact for fact in facts if fact.status in statuses]
     if (least := filters.get("min_confidence")) is not None:
         chosen = [fact for fact in chosen if fact.confidence >= least]
@@ -42,6 +44,18 @@ def select(facts: Iterable[Fact], manifest: Manifest, **filters: Unpack[Filters]
             f for f in chosen if f.calibrated_confidence is not None and f.calibrated_confidence >= least
         ]
     return chosen
+
+
+def holding(facts: Iterable[Fact], instant: datetime) -> list[Fact]:
+    """The facts without those that have expired by then, and with the lasting ones that those hid."""
+    held = []
+    for fact in facts:
+        if isinstance(fact, CoveredFact):
+            if fact.valid_from <= instant:
+                held.append(Fact(**{name: getattr(fact, name) for name in Fact.__slots__}))
+        elif fact.expires_at is None or instant < fact.expires_at:
+            held.append(fact)
+    return held
 
 
 def _statuses(wanted: str | Collection[str] | None) -> Collection[str]:

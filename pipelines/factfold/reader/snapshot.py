@@ -1,5 +1,6 @@
 """One tenant's view of one version. Every cache lives here, and the next version inherits what still holds."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,9 +11,10 @@ from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 
-from factfold.common.schema import TIMESTAMP, with_later_columns
+from factfold.common.schema import MESSAGES, TIMESTAMP, with_later_columns
+from factfold.common.values import trimmed
 from factfold.reader.cache import Cache
-from factfold.reader.records import Fact, Interval
+from factfold.reader.records import CoveredFact, Fact, Interval
 from factfold.reader.sorted_file import SortedFile
 from factfold.store.manifest import Manifest
 from factfold.store.table import VersionedTable
@@ -65,12 +67,29 @@ class Snapshot:
             parts = self.manifest.tables[name].files
             for part in parts:
                 if part.path not in self._files:
-                    file = SortedFile(self._table.open(part), self.tenant, keeps_rows=name != "messages")
-                    self._files[part.path] = file
+                    key = "alias" if name == "identities" else "subject"
+                    self._files[part.path] = SortedFile(
+                        self._table.open(part), self.tenant, keeps_rows=name != "messages", key=key
+                    )
             return {part.path: self._files[part.path] for part in parts}
 
     def rows(self, name: str, subject: str) -> pa.Table:
         return _joined(name, [file.rows(subject) for file in self.files(name).values()])
+
+    def person(self, given_id: object) -> str:
+        """The subject whose id or alias this is."""
+        name = trimmed(given_id)
+        if "identities" not in self.manifest.tables:
+            return name
+        subjects = self.rows("identities", unicodedata.normalize("NFC", name))["subject"].to_pylist()
+        return str(subjects[0]) if subjects else name
+
+    def aliases(self, subject: str) -> list[str]:
+        import pyarrow.compute as pc
+
+        files = self.files("identities").values() if "identities" in self.manifest.tables else ()
+        own = (file.all_rows().filter(pc.field("subject") == subject) for file in files)
+        return [alias for rows in own for alias in rows["alias"].to_pylist() if alias != subject]
 
     def from_messages(self, subject: str, build: Callable[[pa.Table], Built]) -> Built:
         """What `build` makes of the subject's messages. It is kept for as long as they stay the same."""
@@ -85,15 +104,32 @@ class Snapshot:
             for path, group, start, count in places:
                 rows = self._message_groups((path, group), partial(files[path].file.read, None, [group]))
                 found.append(rows.slice(start, count))
+            # A part that an earlier format wrote lacks some columns.
+            found = [
+                with_later_columns("messages", rows).select(MESSAGES.names).cast(MESSAGES) for rows in found
+            ]
             return build(_joined("messages", found))
 
         places = self.index(("messages", subject), find)
         return cast("Built", self._from_messages(places, read))
 
     def facts(self, subject: str) -> list[Fact]:
-        """Of every status. The list is shared: do not change it."""
-        facts: list[Fact] = self._facts(subject, lambda: self.records(Fact, self.rows("facts", subject)))
+        """Of every status, with those that are covered or have expired. The list is shared: do not change it."""
+
+        def read() -> list[Fact]:
+            facts = self.records(Fact, self.rows("facts", subject))
+            return with_covered(facts, self.covered(subject))
+
+        facts: list[Fact] = self._facts(subject, read)
         return facts
+
+    def covered(self, subject: str | None = None) -> list[CoveredFact]:
+        """The lasting facts that temporary statements hide: the subject's, or the whole tenant's."""
+        table = self.manifest.tables.get("covered_facts")
+        if table is None or not table.rows:
+            return []
+        (file,) = self.files("covered_facts").values()
+        return self.records(CoveredFact, file.all_rows() if subject is None else file.rows(subject))
 
     def history(self, subject: str) -> list[Interval]:
         return self.records(Interval, self.rows("history", subject))
@@ -134,11 +170,20 @@ def _joined(name: str, pieces: list[pa.Table]) -> pa.Table:
 def as_records(kind: type[Record], rows: pa.Table) -> list[Record]:
     columns = (_python_values(rows.column(name)) for name in kind.__match_args__)
     records: list[Any] = [*map(kind, *columns)]
-    # It is passed by name, and few facts have one.
-    if "expires_at" in rows.column_names and rows["expires_at"].null_count < rows.num_rows:
-        ends = _python_values(rows["expires_at"])
-        return [replace(record, expires_at=end) for record, end in zip(records, ends, strict=True)]
-    return records
+    # These are passed by name, and few facts have them.
+    names = [name for name in ("expires_at", "is_change", "segment") if name in rows.column_names]
+    if all(rows[name].null_count == rows.num_rows for name in names):
+        return records
+    named = zip(*(_python_values(rows[name]) for name in names), strict=True)
+    return [
+        replace(one, **dict(zip(names, own, strict=True))) for one, own in zip(records, named, strict=True)
+    ]
+
+
+def with_covered(facts: list[Fact], covered: list[CoveredFact]) -> list[Fact]:
+    """Both lists as one, in the table's order."""
+    both = [*facts, *covered]
+    return sorted(both, key=attrgetter("subject", "predicate", "object")) if covered else facts
 
 
 def _python_values(column: pa.ChunkedArray) -> list[Any]:

@@ -13,14 +13,14 @@ from factfold.store.part_file import ANY_ID, PartFile
 class SortedFile:
     """One tenant's share of a file sorted by tenant and subject. Python orders text as UTF-8 bytes do."""
 
-    def __init__(self, file: PartFile, tenant: str, *, keeps_rows: bool) -> None:
-        """Of each group that it reads, it keeps the subjects, and perhaps the rows."""
+    def __init__(self, file: PartFile, tenant: str, *, keeps_rows: bool, key: str = "subject") -> None:
+        """Of each group that it reads, it keeps the subjects, and perhaps the rows. `key` is their column."""
         self.file = file
         self.empty = pa.Table.from_batches([], file.schema)
         # The bounds of each group, as (tenant, subject).
         lowest, highest = [], []
         for group in file.groups:
-            tenants, subjects = file.bounds(group, "tenant"), file.bounds(group, "subject")
+            tenants, subjects = file.bounds(group, "tenant"), file.bounds(group, key)
             lowest.append((tenants[0], subjects[0]))
             highest.append((tenants[1], subjects[1]))
         # Bounds may be loose. Widened until both lists ascend, they can be bisected.
@@ -29,7 +29,7 @@ class SortedFile:
         self._tenant = tenant
         # Not a method: a cycle would keep an erased version in memory until the collector ran.
         self._read: Callable[[int], tuple[pa.Table, pa.Array, int]] = cache(
-            partial(_read_group, file, None if keeps_rows else ["tenant", "subject"], tenant)
+            partial(_read_group, file, None if keeps_rows else ["tenant", key], tenant, key)
         )
 
     def rows(self, subject: str) -> pa.Table:
@@ -59,13 +59,13 @@ class SortedFile:
 
 
 def _read_group(
-    file: PartFile, columns: list[str] | None, tenant: str, group: int
+    file: PartFile, columns: list[str] | None, tenant: str, key: str, group: int
 ) -> tuple[pa.Table, pa.Array, int]:
     """The tenant's rows in the group, their subjects, and where they start."""
     rows = file.read(columns, [group])
     start, count = _equal_range(rows["tenant"], tenant)
     rows = rows.slice(start, count)
-    return rows, rows["subject"].combine_chunks(), start
+    return rows, rows[key].combine_chunks(), start
 
 
 def _equal_range(ascending: pa.Array, wanted: str) -> tuple[int, int]:

@@ -11,7 +11,9 @@ from factfold.common.times import parse_instant
 from factfold.common.values import compared, trimmed
 from factfold.errors import ConfigError
 from factfold.reader import context, graph, recall, reverse, search
+from factfold.reader.defaults import defaults_for
 from factfold.reader.follower import Follower
+from factfold.reader.history import history_of
 from factfold.reader.records import Fact, Hit, Interval, ScoredFact
 from factfold.reader.selection import Filters, select
 from factfold.reader.snapshot import Snapshot
@@ -51,7 +53,7 @@ class FactStore:
     ) -> Fact | None:
         """The fact about the subject, or their `entity` or that context; of several values, the most confident.
 
-        With `fallback`, a subject who has no such fact, of any status, gets the tenant's cohort default.
+        With `fallback`, a subject who has no such fact, of any status, gets their segment's default, or the tenant's.
         """
         wanted = entity and compared(entity)
 
@@ -60,10 +62,14 @@ class FactStore:
             return [fact for fact in facts if (fact.entity and compared(fact.entity)) == wanted]
 
         def most_confident(snapshot: Snapshot) -> Fact | None:
-            facts = held(snapshot, trimmed(subject))
-            if fallback and not facts:
-                facts = [fact for fact in held(snapshot, COHORT_SUBJECT) if fact.basis == "cohort"]
-            chosen = select(facts, snapshot.manifest, **filters)
+            person = snapshot.person(subject)
+            facts = held(snapshot, person)
+            if fallback and not select(facts, snapshot.manifest, status=None, as_of=filters.get("as_of")):
+                chosen = defaults_for(snapshot, person, held(snapshot, COHORT_SUBJECT), filters)
+            else:
+                chosen = select(
+                    [fact for fact in facts if fact.segment is None], snapshot.manifest, **filters
+                )
             return max(chosen, key=lambda fact: (fact.confidence, fact.last_supported_at), default=None)
 
         return self._follower.answer(most_confident)
@@ -72,7 +78,11 @@ class FactStore:
         """The facts about the subject and their entities, by predicate and value."""
 
         def matching(snapshot: Snapshot) -> list[Fact]:
-            facts = (fact for fact in snapshot.facts(trimmed(subject)) if predicate in (None, fact.predicate))
+            facts = (
+                fact
+                for fact in snapshot.facts(snapshot.person(subject))
+                if predicate in (None, fact.predicate)
+            )
             return select(facts, snapshot.manifest, **filters)
 
         return self._follower.answer(matching)
@@ -86,7 +96,7 @@ class FactStore:
         entity: str | None = None,
     ) -> list[Interval]:
         """When each fact held, by predicate and then oldest first. With `at`, those that held then."""
-        intervals = self._follower.answer(lambda snapshot: snapshot.history(trimmed(subject)))
+        intervals = self._follower.answer(lambda snapshot: history_of(snapshot, snapshot.person(subject)))
         intervals = [each for each in intervals if predicate in (None, each.predicate)]
         if entity is not None:
             intervals = [each for each in intervals if compared(each.entity) == compared(entity)]
@@ -98,6 +108,12 @@ class FactStore:
                 if each.valid_from <= then and (each.valid_to is None or then < each.valid_to)
             ]
         return sorted(intervals, key=lambda each: (each.predicate, each.valid_from, each.object))
+
+    def ids(self, subject: Id) -> list[str]:
+        """The person's own id, and then their aliases in order. Any of them may stand for the person."""
+        return self._follower.answer(
+            lambda snapshot: [person := snapshot.person(subject), *snapshot.aliases(person)]
+        )
 
     def subjects(self) -> list[str]:
         """Everyone in the tenant who has a fact of any status, in order."""
@@ -113,14 +129,14 @@ class FactStore:
         """The subject's own facts, then those of the entities and subjects that they name, and so on."""
         _check_count("hops", hops)
         return self._follower.answer(
-            lambda snapshot: graph.neighbors(snapshot, trimmed(subject), hops, filters)
+            lambda snapshot: graph.neighbors(snapshot, snapshot.person(subject), hops, filters)
         )
 
     def search(self, subject: Id, query: str, limit: int = 5, **filters: Unpack[Filters]) -> list[ScoredFact]:
         """The subject's facts that best match the query by words, meaning and names, best first."""
         _check_count("limit", limit)
         return self._follower.answer(
-            lambda snapshot: search.search(snapshot, trimmed(subject), query, limit, filters)
+            lambda snapshot: search.search(snapshot, snapshot.person(subject), query, limit, filters)
         )
 
     def recall(
@@ -136,15 +152,21 @@ class FactStore:
         _check_count("limit", limit)
         period = recall.period(since, until)
         return self._follower.answer(
-            lambda snapshot: recall.recall(snapshot, trimmed(subject), query, limit, period)
+            lambda snapshot: recall.recall(snapshot, snapshot.person(subject), query, limit, period)
         )
+
+    def messages(self, subject: Id) -> list[Hit]:
+        """All of the subject's published messages, conversation by conversation."""
+        return self._follower.answer(lambda snapshot: recall.all_messages(snapshot, snapshot.person(subject)))
 
     def context(
         self, subject: Id, query: str | None = None, *, max_chars: int = 2000, **filters: Unpack[Filters]
     ) -> str:
-        """A block for a system prompt: the subject's core facts, then those that bear on the query."""
+        """A block for a system prompt: core facts, what bears on the query, and the later changes to each."""
         return self._follower.answer(
-            lambda snapshot: context.block(snapshot, trimmed(subject), query or "", max_chars, filters)
+            lambda snapshot: context.block(
+                snapshot, snapshot.person(subject), query or "", max_chars, filters
+            )
         )
 
     def to_arrow(self) -> pa.Table:

@@ -59,6 +59,8 @@ class PredicateInfo:
     sentence: str | None = None
     # The field whose values `entity` shows as contexts.
     per: str | None = None
+    # The field that votes: the rule's `from`.
+    path: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Manifest:
     is_interim: bool = False
     # The next version that is kept, where interim ones have been removed after this one.
     gap_until: int | None = None
+    # Those of the sources.
+    timezones: tuple[str, ...] = ()
 
     @property
     def next_version(self) -> int:

@@ -123,7 +123,8 @@ def with_embeddings(
 
     field = MESSAGES.field("embedding")
     messages = messages.select([name for name in MESSAGES.names if name != field.name])
-    bare = messages.append_column(field, pa.nulls(len(messages), field.type)), None
+    place = MESSAGES.get_field_index(field.name)
+    bare = messages.add_column(place, field, pa.nulls(len(messages), field.type)), None
     if not len(messages) or why_no_model():
         return bare
     name = _model_name(_setting())
@@ -147,7 +148,7 @@ def with_embeddings(
     every_embedding = pa.chunked_array(embeddings, wide).combine_chunks()
     parts = range(0, len(messages), 100_000)
     taken = [every_embedding.take(places.slice(at, 100_000).combine_chunks()) for at in parts]
-    return messages.append_column(field, pa.chunked_array(taken).cast(field.type)), name
+    return messages.add_column(place, field, pa.chunked_array(taken).cast(field.type)), name
 
 
 def _setting() -> str:

@@ -13,7 +13,11 @@ from factfold.ingest.conversations.values import decoded
 
 # A block that a logger cut short runs to the end of the text.
 _BLOCK = re.compile(rf"<{MEMORY_TAG}(?:\s[^<>]*)?>(.*?)(?:<\\?/{MEMORY_TAG}\s*>|\Z)", re.DOTALL)
-_LINE = re.compile(r"\s*- ([^:]+):\s(.+)")
+# A name that holds a colon stands in quotes.
+_LINE = re.compile(r'\s*- (?:"([^"]+)"|([^:]+)):\s(.+)')
+_QUOTATION = re.compile(r'\s*- quotation: "(.*?)(?:" \(the user\\?\'s words, [^()]*\))?\s*$')
+# How a tool fails is no choice of the agent's, so it cannot be an echo.
+_FAILURE = re.compile(r"\s*- when [^:]* fails: .* in which it failed")
 _LINK = re.compile(" (?:for|of|about) ")
 _OPENING = {")": "(", "]": "["}
 
@@ -44,8 +48,10 @@ def given_values(block: str, declared: Collection[str] = ()) -> Iterator[tuple[s
     """Each predicate, entity and value. Closing brackets may be a note or part of the value: both are given."""
     # A tool's result is often logged as its repr, with the line breaks spelt out.
     for line in block.splitlines() if "\n" in block else block.split("\\n"):
-        if match := _LINE.match(line):
-            name, value = (html.unescape(part).strip() for part in match.groups())
+        if match := _QUOTATION.match(line):
+            yield "quotation", None, html.unescape(match[1])
+        elif (match := _LINE.match(line)) and not _FAILURE.match(line):
+            name, value = (html.unescape(part).strip() for part in (match[1] or match[2], match[3]))
             yield *_topic(name, declared), value
             if bare := _without_note(value):
                 yield *_topic(name, declared), bare
