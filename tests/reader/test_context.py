@@ -119,8 +119,69 @@ def said(predicate, value, day, **columns):
     )
 
 
+def change(text, day, **columns):
+    return said("note", text, day, is_change=True, **{"confidence": 0.1} | columns)
+
+
 def values(block):
     return [line.partition(": ")[2].rpartition(" (")[0] for line in lines(block)]
+
+
+def test_a_later_change_stands_beside_its_fact_or_both_go(tmp_path):
+    facts = [said("likes", "jazz", -9, confidence=0.99), said("plays", "chess", -8, confidence=0.9)]
+    facts += [
+        change("Jazz has lost its charm", -2, status="stale"),
+        change("I quit chess", -20, status="stale"),
+    ]
+    store = FactStore(publish(tmp_path, facts))
+    whole = store.context("a", "anything", min_confidence=0.5)
+    assert values(whole) == ["jazz", "Jazz has lost its charm", "chess"]
+    assert lines(whole)[1].endswith("(stated, 1 episode, a change, stale, Fri 2026-02-27)")
+    for size in range(36, len(whole)):
+        cut = store.context("a", "jazz", max_chars=size)
+        assert len(cut) <= size and ("likes: jazz" in cut) <= ("lost its charm" in cut)
+
+
+def test_a_change_in_other_words_is_shown_without_the_model(tmp_path):
+    facts = [said(f"habit{n}", f"thing{n}", -9) for n in range(6)]
+    facts += [said("likes", "sushi", -9, confidence=0.5), change("Raw fish grosses me out", -2)]
+    facts += [change("I sold thing5", -1)]
+    shown = values(FactStore(publish(tmp_path, facts)).context("a", "sushi"))
+    assert shown[-2:] == ["sushi", "Raw fish grosses me out"] and "I sold thing5" not in shown
+
+
+def test_the_model_ties_a_change_to_its_fact(tmp_path, model):
+    facts = [said("likes", "horror movies", -9, confidence=0.99), said("drives", "Volvo", -9)]
+    facts += [change("I can't sit through scary films any more.", -2)]
+    shown = values(FactStore(publish(tmp_path, facts)).context("a"))
+    assert shown == ["horror movies", "I can't sit through scary films any more.", "Volvo"]
+
+
+def test_room_that_is_left_takes_the_users_own_sentences_that_still_hold(tmp_path):
+    home, old = said("lives_in", "Turin", -5), said("lives_in", "Oslo", -30)
+    bakery = change("The bakery has closed", -1, status="stale")
+
+    def message(text, day=-10, **columns):
+        return conversation("a", text, text, day=day)[0] | columns
+
+    messages = [
+        message("Hi. The bakery does good <rye> bread. Any bread tips?", timezone="America/Lima"),
+        message("I live in Oslo. I buy bread there.", fact_ids=[old["fact_id"]]),
+        message("Bread in Oslo is dear."),
+        message("As the baker, I knead bread.", is_quotable=False),
+        message("Try spelt bread.", role="assistant", is_quotable=False),
+    ]
+    history = [home, old | {"valid_to": days(-5)}]
+    store = FactStore(publish(tmp_path, [home, bakery], history=history, messages=messages))
+    block = store.context("a", "bread")
+    assert lines(block)[1:] == [
+        '- quotation: "The bakery does good &lt;rye&gt; bread." (the user\'s words, Wed 2026-02-18)',
+        "- note: The bakery has closed (stated, 1 episode, a change, stale, Sat 2026-02-28)",
+    ]
+    assert ("quotation", None, "The bakery does good <rye> bread.") in given_values(block)
+    assert "quotation" not in store.context("a") + store.context("a", "bread", max_chars=len(block) - 1)
+    publish(tmp_path, [home], messages=messages, has_messages=False)
+    assert values(store.context("a", "bread")) == ["Turin"]
 
 
 def test_dates_are_in_the_time_zone_of_the_source(tmp_path):

@@ -178,6 +178,16 @@ print(*{{"dagster", "sklearn", "duckdb", "polars", "onnxruntime"}} & sys.modules
     assert result.stdout.split() == []
 
 
+def test_a_fallback_takes_the_subjects_segment_and_then_the_tenant(tmp_path):
+    facts = [fact("*", "format", "csv", basis="cohort", confidence=0.9), fact("ana", "plan", "PRO")]
+    facts += [fact("*", "format", "pdf", basis="cohort", segment="pro"), fact("bo", "plan", "free")]
+    facts += [fact("cy", "plan", "pro", status="stale"), fact("*", "fails", "late", basis="shared")]
+    store = FactStore(publish(tmp_path, facts, predicates={"format": PredicateInfo(cohort_by="plan")}))
+    found = [store.get(who, "format", fallback=True).object for who in ("ana", "bo", "cy", "new")]
+    assert found == ["pdf", "csv", "csv", "csv"]
+    assert store.get("new", "fails", fallback=True).basis == "shared"
+
+
 def test_any_of_a_persons_ids_answers_for_the_person(tmp_path):
     links = [{"tenant": "default", "alias": alias, "subject": "ana"} for alias in ("anon-1", "zo\u00eb")]
     links.append({"tenant": "other", "alias": "anon-2", "subject": "ana"})

@@ -69,3 +69,23 @@ def test_a_logged_tool_call_votes_unless_it_repeats_memory(project):
         log.tool_call("ana", "export", {"format": "csv"}, **envelope)
     project.run()
     assert project.facts("object", "evidence_count") == [("csv", 3)]
+
+
+def test_a_reader_ends_an_expired_fact_and_serves_what_it_hid(project):
+    project.configure(sources={"said": {"path": "logs", "format": "statements"}}, predicates={})
+    home = {"predicate": "lives_in", "object": "Oslo", "time": "2026-01-01"}
+    trip = home | {"object": "Tokyo", "time": "2026-01-02", "until": "2026-01-05"}
+    gone = home | {"op": "retract", "time": "2026-01-02T12:00:00Z"}
+    records = [each | {"subject": "ana"} for each in (home, trip)]
+    project.write("logs/a.jsonl", records + [each | {"subject": "bo"} for each in (home, trip, gone)])
+    project.run(as_of="2026-01-03")
+
+    store = FactStore(project.store)
+    assert store.get("ana", "lives_in", as_of="2026-01-04").object == "Tokyo"
+    assert store.get("ana", "lives_in").object == "Oslo" and store.get("bo", "lives_in") is None
+    assert (store.subjects_with("lives_in", "Oslo"), store.subjects_with("lives_in", "Tokyo")) == (
+        ["ana"],
+        [],
+    )
+    assert [each.object for each in store.history("ana", at="2026-02-01")] == ["Oslo"]
+    assert "Oslo" in store.context("ana", "Tokyo") and "Tokyo" not in store.context("ana", "Tokyo")

@@ -28,6 +28,9 @@ FACTS = pa.schema(
         ("as_of", TIMESTAMP),
         ("version", pa.int64()),
         ("expires_at", TIMESTAMP),
+        ("is_change", pa.bool_()),
+        # Of a cohort default: the value of the predicate that divides the subjects. Null for the whole tenant's.
+        ("segment", pa.string()),
     ]
 )
 

@@ -113,7 +113,8 @@ class Changes:
     def _are_later(self, fact: Fact) -> NDArray[np.bool_]:
         """A conversation's messages may share one time. Then a change comes after what is none."""
         time = fact.last_supported_at.timestamp()
-        return (self._times > time) | ((self._times == time) & self._is_change & (self._ids != fact.fact_id))
+        is_same_time = (self._times == time) & self._is_change & (self._ids != fact.fact_id)
+        return np.asarray((self._times > time) | is_same_time)
 
     def _chosen(self, likeness: _Likeness, is_later: NDArray[np.bool_]) -> Ties:
         """Those with the same words go first, and of them the latest, which has the last word."""

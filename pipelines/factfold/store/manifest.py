@@ -61,6 +61,10 @@ class PredicateInfo:
     per: str | None = None
     # The field that votes: the rule's `from`.
     path: str | None = None
+    # Above 0, the predicate is shared.
+    min_subjects: int = 0
+    # The predicate whose values divide the subjects into segments.
+    cohort_by: str | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from factfold.common.values import compared, trimmed
 from factfold.errors import ConfigError, NoSuchSubjectError
 from factfold.inbox.conclusions import Conclusion, published_conclusion, statement
 from factfold.inbox.episode_log import message_fields
-from factfold.reader.records import Fact, Hit
+from factfold.reader.records import Fact, Hit, Interval
 from factfold.reader.search import text_scores
 from factfold.reader.store import FactStore
 
@@ -86,7 +86,10 @@ class Facts(Space):
             if not conclusion.is_withdrawn:
                 writer.withdraw(self.subject, key)
             return
-        known = [*self.store.facts(self.subject, status=None), *self.store.history(self.subject)]
+        known: list[Fact | Interval] = [
+            *self.store.facts(self.subject, status=None),
+            *self.store.history(self.subject),
+        ]
         if key == "*":
             with suppress(NoSuchSubjectError):
                 writer.forget(self.subject)
