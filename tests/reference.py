@@ -30,6 +30,12 @@ def _time(record):
     return datetime.fromisoformat(record["time"])
 
 
+def _id_order(event_id):
+    """The ids of these tests are letters and a counter."""
+    letters = event_id.rstrip("0123456789")
+    return letters, int(event_id[len(letters) :] or 0)
+
+
 def _until(statement):
     return datetime.fromisoformat(statement["until"])
 
@@ -37,7 +43,7 @@ def _until(statement):
 def _votes(events, rule):
     """(time, episode, values) for each episode, in order."""
     episodes = {}
-    for event in sorted(events, key=lambda event: (event["time"], event["id"])):
+    for event in sorted(events, key=lambda event: (event["time"], _id_order(event["id"]))):
         episode = event.get("session") or event["id"]
         earlier = episodes.pop(episode, (None, None, set()))[2]
         shown = earlier | set(event["format"]) if rule.values == "many" else {event["format"][-1]}
@@ -58,7 +64,7 @@ class Ballot:
         self.ended = []
 
     def replay(self, votes, statements, as_of):
-        told = sorted(statements, key=lambda record: (record["time"], record["id"]))
+        told = sorted(statements, key=lambda record: (record["time"], _id_order(record["id"])))
         told = [s for s in told if "until" not in s or _until(s) > _time(s)]
         steps = [(vote[0], self.vote, vote) for vote in votes]
         steps += [(_until(s), self.expire, s) for s in told if "until" in s and _until(s) <= as_of]
@@ -261,7 +267,7 @@ def _chosen_votes(events, rule):
             shown = shown if rule.values == "many" else [shown[0 if rule.vote == "first" else -1]]
             episode = episode or (event["time"], *shown)
         places = enumerate(shown) if rule.vote == "majority" else ((0, value) for value in shown)
-        episodes[episode or number] += [(_time(event), event.get("id", ""), *each) for each in places]
+        episodes[episode or number] += [(_time(event), _id_order(event.get("id", "")), *each) for each in places]
     votes = []
     for episode, observations in episodes.items():
         observations.sort()
@@ -277,6 +283,6 @@ def _chosen_votes(events, rule):
         time, event_id, *_ = observations[0 if rule.vote == "first" else -1]
         if value is not None:
             votes.append(
-                (time, event_id or "~", value, str(episode), {*values} if rule.values == "many" else {value})
+                (time, event_id if event_id[0] else ("~",), value, str(episode), {*values} if rule.values == "many" else {value})
             )
     return [(vote[0], *vote[3:]) for vote in sorted(votes)]

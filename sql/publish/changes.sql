@@ -35,4 +35,4 @@ where
         and (newer.first_supported_at, newer.last_supported_at, newer.valid_from)
         != (older.first_supported_at, older.last_supported_at, older.valid_from)
     )
-order by tenant, subject, predicate, object, entity nulls first
+order by tenant, subject, predicate, object, entity nulls first, fact_id

@@ -21,6 +21,8 @@ select
     last_episode_id,
     $as_of as as_of,
     $version as version,
-    expires_at
+    expires_at,
+    is_change,
+    segment
 from all_facts
-order by tenant, subject, predicate, object, entity nulls first
+order by tenant, subject, predicate, object, entity nulls first, segment nulls first

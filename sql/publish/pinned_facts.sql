@@ -2,6 +2,7 @@
 select
     * exclude (decided_at),
     'pinned' as basis,
+    false as is_change,
     'active' as status,
     1.0::double as confidence,
     1.0::double as support,

@@ -1,5 +1,8 @@
 -- One row for each pinned fact. A pin of a value that already held carries its interval on.
 -- materialized
+-- skip if empty: corrections
+-- then: no rows (fact_id varchar, tenant varchar, subject varchar, predicate varchar, object varchar, entity varchar,
+--   decided_at timestamptz, valid_from timestamptz)
 select
     pins.fact_id,
     pins.tenant,

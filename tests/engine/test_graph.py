@@ -36,11 +36,12 @@ def test_every_file_opens_with_its_grain_and_its_variables_and_has_a_name_of_its
 
 def test_a_missing_input_or_variable_names_the_file(graph):
     with pytest.raises(
-        QueryError, match=re.escape("sql/consolidate/evidence/counted_events.sql reads `events`")
+        QueryError, match=re.escape("sql/consolidate/evidence/counted_events.sql reads `deleted_keys`")
     ):
         graph.rows("counted_events")
 
     graph.give(events="select 'app' as source, now() as occurred_at", sources="select 'app' as source")
+    graph.give(deleted_keys="select 1 as event_key")
     with pytest.raises(QueryError, match=re.escape("counted_events.sql needs the variable `as_of`")):
         graph.rows("counted_events")
 
@@ -97,7 +98,7 @@ def test_the_debug_switch_keeps_each_table_until_an_erasure(project, monkeypatch
     project.run()
 
     kept = {file.stem for file in project.store.glob("warehouse/debug/shard-0/*.parquet")}
-    assert kept >= {"eligible_observations", "votes", "reports", "round_intervals"}
+    assert kept >= {"eligible_observations", "votes", "standings", "round_intervals"}
     assert project.facts() == [("anastasia", "csv")]
     project.command("forget", "anastasia", "--yes")
     assert places_of("anastasia", project.store) == []

@@ -3,9 +3,9 @@
 import logging
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, TypeAdapter
 
 from factfold.config.calibration import Calibration
 from factfold.config.conditions import Bins, Comparison, Condition
@@ -31,6 +31,22 @@ class Defaults(Section):
     count_memory_uses: bool = False
 
 
+class Shared(Section):
+    min_subjects: int = Field(default=3, ge=1, le=1_000_000)
+
+
+class Cohort(Section):
+    by: str | None = None
+    min_subjects: int = Field(default=10, ge=2, le=1_000_000)
+
+
+def _switch(given: Any) -> Any:
+    """`true` stands for the section with its defaults, and `false` for none."""
+    if given is None or isinstance(given, dict | Section):
+        return given
+    return {} if TypeAdapter(bool).validate_python(given) else None
+
+
 class Predicate(Defaults):
     path: str | None = Field(default=None, alias="from")
     source: TextList = ()
@@ -43,7 +59,8 @@ class Predicate(Defaults):
     sensitive: bool = False
     protected: bool = False
     core: bool = False
-    cohort: bool = False
+    shared: Annotated[Shared | None, BeforeValidator(_switch)] = None
+    cohort: Annotated[Cohort | None, BeforeValidator(_switch)] = None
     calibration: Calibration | None = None
 
 
@@ -67,11 +84,13 @@ class Rule:
     sensitive: bool
     protected: bool
     core: bool
-    cohort: bool
+    shared: Shared | None
+    cohort: Cohort | None
     calibration: dict[str, float]
     sentence: str | None
     opposite: str | None
     varies_after: str | None
+    varies_unless: tuple[str, ...] = ()
     source: tuple[str, ...] = ()
     per: str | None = None
     vote: Vote = "last"
@@ -83,6 +102,25 @@ class Rule:
         return tuple(filter(None, (self.path, self.per, *self.where)))
 
     @property
+    def skips_declined_calls(self) -> bool:
+        """Whether it reads tool calls, and its `where` does not itself choose among their statuses."""
+        reads_calls = any(path.startswith(("tool.", "call.")) for path in self.paths)
+        return reads_calls and "call.status" not in self.where
+
+    @property
+    def min_subjects(self) -> int:
+        """How many different subjects a shared value needs. It is 0 where each subject has their own ballot."""
+        return self.shared.min_subjects if self.shared else 0
+
+    @property
+    def cohort_by(self) -> str | None:
+        return self.cohort.by if self.cohort else None
+
+    def paths_in(self, *, has_messages: bool) -> tuple[str, ...]:
+        """The fields that it needs of a source's records."""
+        return (*self.paths, "call.declined") if has_messages and self.skips_declined_calls else self.paths
+
+    @property
     def ballot(self) -> str:
         """The settings that a calibration depends on."""
         return (
@@ -90,6 +128,7 @@ class Rule:
             f"min_support {self.min_support}, min_episodes {self.min_episodes}"
             + (f", per {self.per}" if self.per else "")
             + (f", vote {self.vote}" if self.vote != "last" else "")
+            + (f", shared by {self.min_subjects}" if self.shared else "")
             + "".join(f", from {bound}" for bound in sorted(self.bins.values()))
         )
 
@@ -115,6 +154,20 @@ def resolve_rule(name: str, own: Predicate | None, term: Term | None, defaults: 
     return _calibrated(rule, calibration) if calibration else rule
 
 
+def check_segments(rules: dict[str, Rule]) -> None:
+    """Raises if a `cohort.by` names no predicate that can sort subjects into segments."""
+    for name, rule in rules.items():
+        if rule.cohort_by is None:
+            continue
+        by, place = rules.get(rule.cohort_by), f"predicates.{name}.cohort.by: `{rule.cohort_by}`"
+        if by is None or by is rule:
+            raise ValueError(f"{place} is not another predicate. Declare it under `predicates`")
+        if by.sensitive:
+            raise ValueError(f"{place} is `sensitive`, and `segment` would show its values in the clear")
+        if by.shared or by.per:
+            raise ValueError(f"{place} has `shared` or `per`, so it gives a subject no value of their own")
+
+
 def _calibrated(rule: Rule, calibration: Calibration) -> Rule:
     if calibration.fitted_for == rule.ballot:
         return replace(rule, calibration=calibration.coefficients)
@@ -133,12 +186,18 @@ def _contradiction(rule: Rule) -> str | None:
         return f"a `window` of {rule.window} can never hold `min_episodes` ({rule.min_episodes})"
     if rule.sensitive and rule.cohort:
         return "a `sensitive` predicate cannot have a `cohort` default"
+    if rule.shared and rule.sensitive:
+        return "a `sensitive` predicate cannot be `shared`, since every subject would see its values"
+    if rule.shared and rule.cohort:
+        return "a `shared` predicate holds for everyone already, so it cannot have a `cohort` default"
+    if rule.window is not None and rule.window < rule.min_subjects:
+        return f"a `window` of {rule.window} can never hold `min_subjects` ({rule.min_subjects})"
     names: dict[str, str] = {}
     for name, aliases in rule.aliases.items():
         for alias in (name, *aliases):
             if names.setdefault(alias if rule.case_sensitive else alias.lower(), name) != name:
                 return f"`{alias}` stands under two names in `aliases`"
-    for key in ("where", "source", "per", "bins", "vote"):
+    for key in ("where", "source", "per", "bins", "vote", "shared"):
         if not rule.path and getattr(rule, key) not in (None, {}, (), "last"):
             return f"`{key}` needs `from`"
     if rule.values == "many" and rule.vote != "last":

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from factfold.consolidate.fold.step import FOLD
-from factfold.consolidate.gists import GISTS
 from factfold.consolidate.numbering import NUMBERING
 from factfold.store.decisions import Decisions
 from factfold.store.shard import Shard
@@ -20,17 +19,14 @@ FROM_TEXT = ("statements", "echoes", "forget_requests")
 
 def choose_events(shard: Shard, decisions: Decisions, query: str) -> None:
     """From here on, every table of `sql/evidence` and `sql/count` is of these events."""
-    shard.add_steps(*NUMBERING, FOLD, *GISTS)
+    shard.add_steps(*NUMBERING, FOLD)
     shard.bind(concealed=list(shard.sealing.predicates), concealed_value=None)
-    shard.withdraw(*FROM_TEXT)
     shard.give(round_events=query)
     decisions.apply_to(shard, "subjects")
 
 
 def pass_over_absent_text(shard: Shard) -> None:
-    """The SQL for text is slow to plan even for no rows, so a count of plain events does without it."""
-    if not shard.scalar("select exists (from round_events where kind != 'event')"):
-        shard.give(**{name: f"from no_{name}" for name in FROM_TEXT})
+    """The graph does this by itself."""
 
 
 @contextmanager

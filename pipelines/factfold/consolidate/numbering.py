@@ -37,7 +37,7 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
         "name_no": order,
     }
     # Few votes are ever asked for their episode, so the texts stay where they are.
-    names = events.select(["episode", "event_id"]).append_column(
+    names = events.select(["episode", "event_id", "place"]).append_column(
         "name_no", [np.arange(len(order), dtype=np.int32)]
     )
     return pa.table(numbered), names

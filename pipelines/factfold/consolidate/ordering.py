@@ -41,7 +41,10 @@ def break_ties(
     """
     places = np.flatnonzero(is_tied | np.roll(is_tied, -1))
     ties = taken(rows.select(keys), order[places]).add_column(0, "run", [np.cumsum(~is_tied[places])])
-    tie_order = _general_order(ties)
+    is_by_id = "event_id" in keys
+    tie_order = _general_order(
+        ties.set_column(1, "event_id", _id_order(ties["event_id"])) if is_by_id else ties
+    )
     order[places] = order[places][tie_order]
     return places, ties.take(tie_order)
 
@@ -70,6 +73,15 @@ def equals_last(rows: pa.Table) -> NDArray[np.bool_]:
             equal = pc.coalesce(equal, pc.and_(later.is_null(), earlier.is_null()))
         is_equal[1:] &= np.asarray(equal, bool)
     return is_equal
+
+
+def _id_order(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Texts that sort as the ids should. The macro `id_order` says how."""
+    parts = pc.extract_regex(ids, r"(?s)^(?P<head>(?:.*[^[:alnum:]])?[[:alpha:]]*)0*(?P<counter>\d+)$")
+    head, counter = (pc.struct_field(parts, name) for name in ("head", "counter"))
+    length = pc.utf8_lpad(pc.binary_length(counter).cast(ids.type), 4, "0")
+    space, nothing = pa.scalar(" ", ids.type), pa.scalar("", ids.type)
+    return pc.coalesce(pc.binary_join_element_wise(head, length, counter, space, ids, nothing), ids)
 
 
 def _general_order(rows: pa.Table) -> NDArray[Any]:

@@ -15,7 +15,8 @@ from factfold.store.shard import Shard
 _AFTER_VOTING = {
     "decay_rate": pa.float64(),
     "review_below": pa.float64(),
-    "has_cohort": pa.bool_(),
+    "cohort_min_subjects": pa.int32(),
+    "cohort_by": pa.string(),
     "calibration": pa.map_(pa.string(), pa.float64()),
 }
 _NUMBER = pa.decimal128(38, 18)
@@ -27,7 +28,11 @@ _CONDITION = pa.struct(
     }
 )
 _SOURCES = pa.schema(
-    {"source": pa.string(), "extractor": pa.string(), "has_notes": pa.bool_(), "gap_microseconds": pa.int64()}
+    {
+        **dict.fromkeys(("source", "extractor", "timezone"), pa.string()),
+        "has_notes": pa.bool_(),
+        "gap_microseconds": pa.int64(),
+    }
 )
 _SCHEMA = pa.schema(
     {
@@ -45,11 +50,15 @@ _SCHEMA = pa.schema(
         "min_episodes": pa.int32(),
         "min_statements": pa.int32(),
         "window_size": pa.int32(),
+        "is_shared": pa.bool_(),
+        "min_subjects": pa.int32(),
+        "skips_declined_calls": pa.bool_(),
         "is_case_sensitive": pa.bool_(),
         "counts_memory_uses": pa.bool_(),
         "is_sensitive": pa.bool_(),
         "opposite": pa.string(),
         "varies_after": pa.string(),
+        "varies_unless": pa.list_(pa.string()),
         **_AFTER_VOTING,
     }
 )
@@ -73,47 +82,32 @@ def store_rules(shard: Shard, config: Config) -> None:
         {
             "source": name,
             "extractor": source.extract,
+            "timezone": source.timezone,
             "has_notes": source.notes,
             "gap_microseconds": source.episode_gap and source.episode_gap // timedelta(microseconds=1),
         }
         for name, source in sorted(config.sources.items())
     ]
-    features = _features(config)
+    has_lookups = any(source.lookups for source in config.sources.values())
     paths = {
         name: sorted(config.stored_paths(rule, [rule.path, rule.per]))
         for name, rule in config.rules.items()
         if rule.path
     }
-    everything = fingerprint([rules.to_pylist(), sources, features, paths])
+    everything = fingerprint([rules.to_pylist(), sources, has_lookups, paths])
     if shard.setting("rules") != everything:
         shard.give(new_rules=rules, new_sources=pa.Table.from_pylist(sources, _SOURCES))
         for table in ("rules", "sources"):
             shard.con.execute(f"delete from {table}")
             shard.insert(table, f"new_{table}")
-        voting = fingerprint([rules.drop_columns(list(_AFTER_VOTING)).to_pylist(), sources, features])
-        if "lookups" not in features:
+        voting = fingerprint([rules.drop_columns(list(_AFTER_VOTING)).to_pylist(), sources, has_lookups])
+        if not has_lookups:
             shard.con.execute("delete from lookup_values")
             shard.save_settings(lookups=None)
         # A field stays stored after its rule has gone, and an erasure of the predicate must find it.
         for name, earlier in shard.setting("predicate_paths", {}).items():
             paths[name] = sorted({*paths.get(name, ()), *earlier})
-        shard.save_settings(rules=everything, voting_rules=voting, predicate_paths=paths, features=features)
-
-
-def _features(config: Config) -> list[str]:
-    """The parts of `storage.features` that the graph needs for these rules."""
-    rules, sources = config.rules.values(), config.sources.values()
-    has_lookups = any(source.lookups for source in sources)
-    is_needed = {
-        "selection": has_lookups or any(rule.where or rule.source or rule.per or rule.bins for rule in rules),
-        "sources": has_lookups or any(rule.source for rule in rules),
-        "lookups": has_lookups,
-        "contexts": any(rule.per for rule in rules),
-        "weighing": any(rule.vote != "last" for rule in rules),
-        "whole_records": any(rule.vote in ("majority", "count", "sum") for rule in rules),
-        "gaps": any(source.episode_gap for source in sources),
-    }
-    return [name for name, needed in is_needed.items() if needed]
+        shard.save_settings(rules=everything, voting_rules=voting, predicate_paths=paths)
 
 
 def _is_paired(config: Config, rule: Rule) -> bool:
@@ -146,6 +140,10 @@ def _row(rule: Rule) -> dict[str, object]:
         "is_case_sensitive": rule.case_sensitive,
         "counts_memory_uses": rule.count_memory_uses,
         "is_sensitive": rule.sensitive,
-        "has_cohort": rule.cohort,
+        "is_shared": rule.shared is not None,
+        "min_subjects": rule.min_subjects,
+        "skips_declined_calls": rule.skips_declined_calls,
+        "cohort_min_subjects": rule.cohort and rule.cohort.min_subjects,
+        "cohort_by": rule.cohort_by,
         "calibration": sorted(rule.calibration.items()) or None,
     }

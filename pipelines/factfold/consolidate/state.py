@@ -5,15 +5,14 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from factfold.consolidate.counting import choose_events, pass_over_absent_text
+from factfold.consolidate.counting import choose_events
 from factfold.consolidate.fold.compiling import loading_for
 from factfold.store.decisions import Decisions
-from factfold.store.features import feature_files
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
 
 # What a count leaves for the next. `sql/state/` has the query for each, as `new_<table>`.
-_STATE_TABLES = ("tallies", "fact_intervals", "current_facts", "stated_subjects")
+_STATE_TABLES = ("tallies", "fact_intervals", "current_facts", "stated_subjects", "shared_votes")
 _NEW_STATE = tuple(f"new_{table}" for table in _STATE_TABLES)
 _IS_OUTDATED = "gone.is_whole or predicate in (select predicate from main.rules where path is not null)"
 
@@ -22,6 +21,7 @@ _IS_OUTDATED = "gone.is_whole or predicate in (select predicate from main.rules 
 class ShardResult:
     facts: pa.Table
     intervals: pa.Table
+    shared_votes: pa.Table
     subjects_voted: int
 
 
@@ -38,6 +38,7 @@ def consolidate_shard(
         return ShardResult(
             shard.arrow("from main.current_facts"),
             shard.arrow("select * exclude (value) from main.fact_intervals"),
+            shard.arrow("from main.shared_votes"),
             subjects_voted,
         )
 
@@ -45,9 +46,7 @@ def consolidate_shard(
 def counting_code(shard: Shard, decisions: Decisions) -> str:
     """A hash of the SQL and Python that the stored state comes from. A release that changes it counts again."""
     choose_events(shard, decisions, "from counted_events")
-    return shard.fingerprint(
-        [*_NEW_STATE, "changed_events", "outdated_state", *feature_files(shard.features)]
-    )
+    return shard.fingerprint([*_NEW_STATE, "changed_events", "outdated_state"])
 
 
 def _vote(shard: Shard, decisions: Decisions, as_of: datetime) -> int:
@@ -71,21 +70,20 @@ def _vote(shard: Shard, decisions: Decisions, as_of: datetime) -> int:
 def _count(shard: Shard, decisions: Decisions, events: str, *, is_addition: bool) -> int:
     """Store the state that the events give, for as many subjects at a time as memory holds."""
     event_count = shard.scalar(f"select count(*) from {events}")
-    slices = shard.scalar("slices", event_count=event_count)
+    budget = shard.scalar("select getvariable('memory_budget')")
+    slices = shard.scalar("slices", event_count=event_count, memory_budget=budget)
     subjects = 0
     for number in range(max(slices, 1)):
         is_inside = f"hash(subject) % {slices} = {number}" if slices > 1 else "true"
         if slices:
             choose_events(shard, decisions, f"from {events} where {is_inside}")
             with loading_for(event_count):
-                pass_over_absent_text(shard)
                 shard.build(*_NEW_STATE)
             subjects += shard.scalar("select count(*) from subjects")
         for table in _STATE_TABLES:
             if is_addition:
-                shard.delete(
-                    table, f"from outdated_state where {is_inside}", ("tenant", "subject"), _IS_OUTDATED
-                )
+                outdated = "gone.is_whole" if table == "shared_votes" else _IS_OUTDATED
+                shard.delete(table, f"from outdated_state where {is_inside}", ("tenant", "subject"), outdated)
             if slices:
                 shard.insert(table, f"new_{table}")
     return subjects

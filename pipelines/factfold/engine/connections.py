@@ -1,5 +1,8 @@
 """DuckDB connections, set up the same way everywhere."""
 
+import errno
+import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,9 +55,14 @@ def plain_errors(path: Path | None) -> Iterator[None]:
     ) as error:
         if "lock" in str(error).split():
             raise StoreError(f"Another program has {path} open. Close it, and run again.") from None
-        remedy = (
-            f" Is the file damaged? {WAREHOUSE_REMEDY}" if path and path.name.startswith("shard-") else ""
-        )
+        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            raise StoreError(
+                f"There is no room to write: {error} What is stored is sound. "
+                "Free some space, or raise the quota or the limit on a file's size, and try again."
+            ) from None
+        is_shard = path and path.name.startswith("shard-")
+        may_be_damaged = is_shard and not re.search("Could not (write|fsync|truncate)", str(error))
+        remedy = f" Is the file damaged? {WAREHOUSE_REMEDY}" if may_be_damaged else ""
         raise StoreError(f"Cannot use {path or 'the disk'}: {error}{remedy}") from None
 
 

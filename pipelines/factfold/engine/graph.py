@@ -2,10 +2,10 @@
 
 import hashlib
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from graphlib import TopologicalSorter
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -22,6 +22,8 @@ from factfold.engine.queries import (
     query_files,
     read_query,
     script,
+    shortcut_of,
+    words_in,
 )
 from factfold.errors import QueryError
 
@@ -61,6 +63,16 @@ class _Loan:
 _Node: TypeAlias = Query | Step | pa.Table | None
 
 
+@dataclass
+class _Plan:
+    """The queries that are written into one statement, each after those that it reads."""
+
+    builds_nothing: bool = False
+    parts: dict[str, Query] = field(default_factory=dict)
+    # The tables and `$variables` that each part is made from.
+    origins: dict[str, set[str]] = field(default_factory=dict)
+
+
 class Graph:
     """Where a method takes a `query`, that is a table's name or a select, which may use `$variables`."""
 
@@ -68,11 +80,15 @@ class Graph:
         self.con = con
         # A folder in which to keep every table that is built, for debugging.
         self.keep_in: Path | None = None
+        # Whether a file's `skip if empty` is followed. No result depends on it.
+        self.may_skip = True
         self._stored = stored
         self._given: dict[str, str | Step | pa.Table] = {}
         self._variables: dict[str, Any] = {}
         # Each built table, with the tables and `$variables` that it was made from.
         self._built: dict[str, set[str]] = {}
+        # Whether each relation that a file asked about has rows, and what that follows from.
+        self._has_rows: dict[str, tuple[bool, set[str]]] = {}
         self._registered: dict[str, _Loan] = {}
         self._macros: set[str] = set()
 
@@ -80,10 +96,6 @@ class Graph:
         """Supply tables, as rows or as a select. One takes the place of a file or stored table of its name."""
         self._drop(tables)
         self._given |= tables
-
-    def withdraw(self, *names: str) -> None:
-        """Let the files of these names count again, if tables were given in their place."""
-        self._drop([name for name in names if self._given.pop(name, None) is not None])
 
     def add_steps(self, *steps: Step) -> None:
         self._given |= {name: step for step in steps for name in step.outputs}
@@ -103,11 +115,11 @@ class Graph:
     def reset(self) -> None:
         """Forget every given table and variable, and all that was built."""
         self._drop(list(self._built))
-        self._given, self._variables = {}, {}
+        self._given, self._variables, self._has_rows = {}, {}, {}
 
     def build(self, *names: str) -> None:
         """Build now all that these tables need, before the stored tables that they read are changed."""
-        self._prepare(Query("", frozenset(names), frozenset(), frozenset()))
+        self._resolve(Query("", frozenset(names), frozenset(), frozenset()), _Plan())
 
     def arrow(self, query: str, **variables: Any) -> pa.Table:
         return self._relation(query, variables).to_arrow_table()
@@ -131,13 +143,15 @@ class Graph:
 
     def run(self, before: str, query: str, after: str = "") -> Connection:
         """Execute a statement that has a query inside it."""
-        text, variables = self._prepare(self._query(query))
+        text, variables, _ = self._prepare(self._query(query))
+        self._forget_answers(re.findall(r"\w+", before))
         return self.con.execute(f"{before} ({text}) {after}", variables)
 
     def run_script(self, name: str, **tables: pa.Table) -> None:
         """Execute a file of `sql/scripts/`, which reads only stored tables and these."""
         self.give(**tables)
         self.build(*tables)
+        self._has_rows = {}
         self.con.execute(script(name))
 
     @contextmanager
@@ -149,27 +163,31 @@ class Graph:
 
     def standalone(self, query: str) -> tuple[str, dict[str, str]]:
         """A query with all that it reads written into it, and the macros that it calls."""
-        wanted = self._query(query)
-        parts = {name: node for name, node in self._upstream(wanted).items() if isinstance(node, Query)}
-        return _spliced(wanted, parts), macros_for(_functions([wanted, *parts.values()]))
+        wanted, plan = self._query(query), _Plan(builds_nothing=True)
+        self._resolve(wanted, plan)
+        return _spliced(wanted, plan.parts), macros_for(_functions([wanted, *plan.parts.values()]))
 
     def fingerprint(self, names: Iterable[str]) -> str:
-        """A hash of every file, macro and step that these tables come from."""
-        wanted = Query("", frozenset(names), frozenset(), frozenset())
-        nodes = self._upstream(wanted, is_code_only=True).values()
-        queries = [node for node in nodes if isinstance(node, Query)]
-        steps = [node for node in nodes if isinstance(node, Step)]
-        files = {Path(inspect.getfile(module)) for step in steps for module in step.modules}
-        texts = [
-            *(query.text for query in queries),
-            *macros_for(_functions(queries)).values(),
-            *(file.read_text(encoding="utf-8") for file in files.union(*(step.data_files for step in steps))),
-        ]
+        """A hash of every file, macro and step that these tables may come from. It parses nothing."""
+        words, texts = set(names), set[str]()
+        found = list(words)
+        for name in found:
+            used: Iterable[str] = ()
+            if isinstance(step := self._given.get(name), Step):
+                files = [*(Path(inspect.getfile(module)) for module in step.modules), *step.data_files]
+                texts |= {file.read_text(encoding="utf-8") for file in files}
+                used = step.inputs
+            elif name in query_files():
+                text, used = words_in(query_files()[name])
+                texts.add(text)
+            found += set(used) - words
+            words.update(used)
+        texts.update(macros_for(words).values())
         return hashlib.sha256("\0".join(sorted(texts)).encode()).hexdigest()[:16]
 
     def _relation(self, query: str, variables: dict[str, Any]) -> duckdb.DuckDBPyRelation:
         self.bind(**variables)
-        text, used = self._prepare(self._query(query))
+        text, used, _ = self._prepare(self._query(query))
         return self.con.sql(text, params=used or None)
 
     def _query(self, query: str) -> Query:
@@ -177,71 +195,76 @@ class Graph:
             return Query(f"from {query}", frozenset([query]), frozenset(), frozenset())
         return parse_query(self.con, query)
 
-    def _node(self, name: str, reader: Query | Step, is_code_only: bool) -> _Node:
-        given = self._given.get(name)
-        if isinstance(given, Step):
-            return given
-        if given is not None and not is_code_only:
-            return parse_query(self.con, given) if isinstance(given, str) else given
-        if name in query_files():
-            return read_query(self.con, query_files()[name])
-        if name in self._stored or is_code_only:
-            return None
+    def _node(self, name: str, reader: Query | Step) -> tuple[_Node, set[str]]:
+        """What gives a table, and the tables and variables that decided so."""
+        if (given := self._given.get(name)) is not None:
+            return parse_query(self.con, given) if isinstance(given, str) else given, set()
+        if file := query_files().get(name):
+            shortcut = shortcut_of(file)
+            if self.may_skip and shortcut and not any(map(self._is_filled, shortcut.if_empty)):
+                origins = set[str]().union(*(self._has_rows[each][1] for each in shortcut.if_empty))
+                return parse_query(self.con, shortcut.text), origins
+            return read_query(self.con, file), set()
+        if name in self._stored:
+            return None, set()
         raise QueryError(f"{reader.label} reads `{name}`, which no file gives and no caller has supplied.")
 
-    def _upstream(self, wanted: Query | Step, *, is_code_only: bool = False) -> dict[str, _Node]:
-        """All that it is made from, each after its own inputs."""
-        nodes: dict[str, _Node] = {}
-        order: TopologicalSorter[str] = TopologicalSorter()
-        readers = [wanted]
-        for reader in readers:
-            for name in sorted(set(reader.inputs) - nodes.keys()):
-                nodes[name] = node = self._node(name, reader, is_code_only)
-                order.add(name)
-                if isinstance(node, Query | Step):
-                    order.add(name, *sorted(node.inputs))
-                    readers.append(node)
-        return {name: nodes[name] for name in order.static_order()}
+    def _is_filled(self, relation: str) -> bool:
+        if relation not in self._has_rows:
+            if isinstance(rows := self._given.get(relation), pa.Table):
+                self._has_rows[relation] = rows.num_rows > 0, {relation}
+            else:
+                query = parse_query(self.con, f"select 1 from {relation} limit 1")
+                text, variables, origins = self._prepare(query)
+                self._has_rows[relation] = bool(self.con.execute(text, variables).fetchall()), origins
+        return self._has_rows[relation][0]
 
-    def _prepare(self, wanted: Query) -> tuple[str, dict[str, Any]]:
-        """Build the tables that it needs. Returns its text, with its other inputs written in, and its values."""
-        upstream = self._upstream(wanted)
-        for name, node in upstream.items():
-            if name not in self._built and node is not None:
-                self._build(name, node)
-        parts: dict[str, Query] = {}
-        needed = set(wanted.inputs)
-        for name, node in reversed(upstream.items()):
-            if name in needed and name not in self._built and isinstance(node, Query):
-                parts = {name: node} | parts
-                needed |= node.inputs
-        queries = [wanted, *parts.values()]
+    def _resolve(self, reader: Query | Step, plan: _Plan) -> set[str]:
+        """Build each input, or add it to the plan. Returns the tables and `$variables` that they are made from."""
+        found = {f"${name}" for name in reader.variables} if isinstance(reader, Query) else set()
+        for name in sorted(reader.inputs):
+            if name in self._built and not plan.builds_nothing:
+                origins = self._built[name]
+            elif name in plan.origins:
+                origins = plan.origins[name]
+            else:
+                node, origins = self._node(name, reader)
+                if isinstance(node, Query) and (plan.builds_nothing or not self._is_kept(name, node)):
+                    origins |= self._resolve(node, plan)
+                    plan.parts[name], plan.origins[name] = node, origins
+                elif node is not None:
+                    origins = self._build(name, node, origins)
+            found |= {name, *origins}
+        return found
+
+    def _is_kept(self, name: str, query: Query) -> bool:
+        return query.is_materialized or bool(self.keep_in and name not in self._given)
+
+    def _prepare(self, wanted: Query) -> tuple[str, dict[str, Any], set[str]]:
+        """Build what it needs. Returns its text with its other inputs written in, its values and its origins."""
+        origins = self._resolve(wanted, plan := _Plan())
+        queries = [wanted, *plan.parts.values()]
         for query in queries:
             if unbound := sorted(query.variables - self._variables.keys()):
                 raise QueryError(f"{query.label} needs the variable `{unbound[0]}`.")
         self._define_macros(_functions(queries))
-        return _spliced(wanted, parts), {name: self._variables[name] for q in queries for name in q.variables}
+        values = {name: self._variables[name] for query in queries for name in query.variables}
+        return _spliced(wanted, plan.parts), values, origins
 
-    def _build(self, name: str, node: Query | Step | pa.Table) -> None:
+    def _build(self, name: str, node: Query | Step | pa.Table, origins: set[str]) -> set[str]:
         if isinstance(node, Step):
+            origins = origins | self._resolve(node, _Plan())
             inputs = (
                 self._registered[each].rows if each in self._registered else self.arrow(each)
                 for each in node.inputs
             )
             tables = dict(zip(node.outputs, node.run(*inputs), strict=True))
-        elif not isinstance(node, Query):
-            tables = {name: node}
-        elif node.is_materialized or (self.keep_in and name not in self._given):
-            text, variables = self._prepare(node)
+        elif isinstance(node, Query):
+            text, variables, read = self._prepare(node)
             self.con.execute(f"create temp table {name} as {text}", variables)
-            tables = {name: None}
+            tables, origins = {name: None}, origins | read
         else:
-            return
-        origins: set[str] = set()
-        if isinstance(node, Query | Step):
-            upstream = self._upstream(node)
-            queries = (each for each in (node, *upstream.values()) if isinstance(each, Query))
-            origins = {*upstream, *(f"${variable}" for query in queries for variable in query.variables)}
+            tables = {name: node}
         for built, rows in tables.items():
             self._built[built] = origins
             if rows is not None:
@@ -249,8 +272,13 @@ class Graph:
                 self.con.register(built, self._registered[built])
             if self.keep_in and origins:
                 self.con.table(built).to_parquet(str(self.keep_in / f"{built}.parquet"))
+        return origins
+
+    def _forget_answers(self, changed: Collection[str]) -> None:
+        self._has_rows = {key: each for key, each in self._has_rows.items() if each[1].isdisjoint(changed)}
 
     def _drop(self, changed: Collection[str]) -> None:
+        self._forget_answers(changed)
         for name, origins in list(self._built.items()):
             if name in changed or not origins.isdisjoint(changed):
                 del self._built[name]

@@ -1,6 +1,7 @@
 """Reads the files in `sql/`: what each query needs, and the macros."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ from factfold.engine.connections import Connection
 from factfold.errors import QueryError
 
 _VARIABLES = re.compile(r"^-- variables: (.*)$", re.MULTILINE)
+_SKIP_IF_EMPTY = re.compile(r"^-- skip if empty: (.*)$", re.MULTILINE)
+_THEN = re.compile(r"^-- then: (.*(?:\n--  .*)*)", re.MULTILINE)
+_PROSE = re.compile(r"--(?! skip if empty: | then: ).*")
 _MACRO = re.compile(r"^create or replace temp macro (\w+)\(.*?;$", re.MULTILINE | re.DOTALL)
 
 
@@ -31,6 +35,14 @@ class Query:
     is_materialized: bool = False
 
 
+@dataclass(frozen=True)
+class Shortcut:
+    """What a file comes down to while all of some relations are empty, as its header says."""
+
+    if_empty: tuple[str, ...]
+    text: str
+
+
 @cache
 def query_files() -> dict[str, Path]:
     """By the name of the table that each gives. A file in a folder of macros or scripts gives none."""
@@ -44,9 +56,27 @@ def script(name: str) -> str:
     return file.read_text(encoding="utf-8")
 
 
+@cache
+def shortcut_of(file: Path) -> Shortcut | None:
+    text = file.read_text(encoding="utf-8")
+    if not (found := _THEN.search(text)):
+        return None
+    then = found[1].replace("\n--", "")
+    if columns := re.fullmatch(r"no rows (\(.*\))", then):
+        then = f"select unnest(null::struct{columns[1]}) where false"
+    return Shortcut(tuple(_SKIP_IF_EMPTY.findall(text)), then)
+
+
+@cache
+def words_in(file: Path) -> tuple[str, frozenset[str]]:
+    """A file's text and the words of its code, which include every table and macro that it uses."""
+    text = file.read_text(encoding="utf-8")
+    return text, frozenset(re.findall(r"\w+", _PROSE.sub("", text)))
+
+
 @cached({}, key=lambda con, file: file)
 def read_query(con: Connection, file: Path) -> Query:
-    text, label = file.read_text(encoding="utf-8"), f"sql/{file.relative_to(SQL)}"
+    text, label = file.read_text(encoding="utf-8"), os.path.relpath(file, SQL.parent)
     query = parse_query(con, text)
     declared = {name for names in _VARIABLES.findall(text) for name in names.split(", ")}
     if declared != query.variables:

@@ -2,12 +2,37 @@
 
 import pyarrow as pa
 
+from factfold.common.names import COHORT_SUBJECT
+from factfold.common.schema import TABLES
 from factfold.consolidate.counting import evidence_in, shard_holding
+from factfold.consolidate.shared import shared_evidence
+from factfold.publish.candidate import corrections_table, in_schema
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest
 from factfold.store.warehouse import Warehouse
 
 _CHANGES = pa.schema(dict.fromkeys(("subject_key", "predicate"), pa.string()))
+
+
+def corrected_tables(warehouse: Warehouse, decisions: Decisions, restored: Manifest) -> dict[str, pa.Table]:
+    """A version's `facts` and `history`, under the corrections as they are now."""
+    table = warehouse.store.table
+    revived, corrections = (
+        revived_tables(warehouse, decisions, restored),
+        corrections_table(warehouse, decisions),
+    )
+    with warehouse.open(read_only=True) as shard:
+        shard.bind(as_of=restored.as_of, version=restored.version)
+        shard.give(
+            old_facts=table.read(restored, "facts"),
+            old_history=table.read(restored, "history"),
+            corrections=corrections,
+            stored_intervals="from restored_intervals",
+            stored_facts="from revived_facts",
+            all_facts="from restored_facts",
+            **revived,
+        )
+        return {name: in_schema(shard.arrow(name), TABLES[name]) for name in ("facts", "history")}
 
 
 def revived_tables(warehouse: Warehouse, decisions: Decisions, restored: Manifest) -> dict[str, pa.Table]:
@@ -29,10 +54,16 @@ def revived_tables(warehouse: Warehouse, decisions: Decisions, restored: Manifes
         topics = shard.rows("corrected_again", secret=decisions.secret)
     for topic in topics:
         predicate = topic.pop("predicate")
-        number = shard_holding(warehouse, **topic)
-        with evidence_in(warehouse, decisions, number, "counted_events", restored.as_of, **topic) as shard:
+        queries = {name: f"new_{table}" for name, table in tables.items()}
+        if topic["subject"] == COHORT_SUBJECT:
+            queries["revived_facts"] = "shared_facts"
+            evidence = shared_evidence(warehouse, decisions, restored.as_of, tenant=topic["tenant"])
+        else:
+            number = shard_holding(warehouse, **topic)
+            evidence = evidence_in(warehouse, decisions, number, "counted_events", restored.as_of, **topic)
+        with evidence as shard:
             for name, table in tables.items():
-                sealed = shard.sealing.sealed(table, f"(from new_{table} where predicate = $predicate)")
+                sealed = shard.sealing.sealed(table, f"(from {queries[name]} where predicate = $predicate)")
                 schema = found[name][0].schema
                 found[name].append(shard.arrow(sealed, predicate=predicate).select(schema.names).cast(schema))
     return {name: pa.concat_tables(parts) for name, parts in found.items()}

@@ -1,6 +1,7 @@
 """One shard of the warehouse: the SQL graph, on its tables and its events."""
 
 import glob
+import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +13,9 @@ from factfold.engine.connections import Connection
 from factfold.engine.graph import Graph
 from factfold.errors import StoreError
 from factfold.store.encryption import Sealing
-from factfold.store.features import add_features
 from factfold.store.fields import with_fields
-from factfold.store.segments import Segment, no_events, parquet_files, read_segments, write_segment
+from factfold.store.repeats import REPEATS
+from factfold.store.segments import Segment, copy_to_segments, no_events, parquet_files, read_segments
 from factfold.store.tables import TABLES
 
 # Once this many files are smaller than this, they become one.
@@ -38,7 +39,6 @@ class Shard(Graph):
         self.segments: list[Segment] = []
         # As JSON. No other connection can change them, and an error closes this one.
         self._settings: dict[str, str] | None = None
-        self.features: list[str] = []
 
     def load(self) -> None:
         """Offer the stored tables to the graph."""
@@ -53,9 +53,12 @@ class Shard(Graph):
             )
         self.give(no_events=no_events())
         stored = read_segments(self._files(self.segments)) if self.segments else "no_events"
-        self.features = self.setting("features", [])
         self.give(events=self._with_fields(f"({self.sealing.opened('events', stored, self.paths)})"))
-        add_features(self, self.features)
+        self.add_steps(REPEATS)
+
+    @property
+    def features(self) -> list[str]:
+        return ["gaps"] if self.scalar("select count(gap_microseconds) from sources") else []
 
     @property
     def paths(self) -> list[str]:
@@ -113,13 +116,13 @@ class Shard(Graph):
         self.give(removed_events=rows)
         matches = " and ".join(f"kept.{key} is not distinct from gone.{key}" for key in rows.column_names)
         new = (self._rewritten([each], f"anti join removed_events as gone on {matches}") for each in old)
-        self.replace_segments(old, [segment for segment in new if segment])
+        self.replace_segments(old, [segment for written in new for segment in written])
 
     def compact(self) -> None:
         """Each query opens every file, and each night adds one."""
         small = [segment for segment in self.segments if segment.row_count < _SMALL_ROWS]
-        if len(small) >= _MAX_SMALL_SEGMENTS and (merged := self._rewritten(small, "order by read_id, line")):
-            self.replace_segments(small, [merged])
+        if len(small) >= _MAX_SMALL_SEGMENTS:
+            self.replace_segments(small, self._rewritten(small, "order by read_id, line"))
 
     def sweep(self) -> None:
         """Delete the files that were replaced, or that a killed run left."""
@@ -128,33 +131,36 @@ class Shard(Graph):
 
     def offer_views(self) -> None:
         """Views for people who open the file with plain DuckDB. Sealed values stay sealed in them."""
-        wanted = [str(self.folder), self.paths, self.features] if self.segments else None
+        # What the graph skips follows from the events, the rules and the lookups.
+        inputs = [str(self.folder), self.segments, self.setting("rules"), self.setting("lookups")]
+        wanted = hashlib.sha256(repr(inputs).encode()).hexdigest() if self.segments else None
         if self.setting("views") == wanted:
             return
-        files = parquet_files([f"{glob.escape(str(self.folder))}/*.parquet"])
-        graph = Graph(self.con, TABLES)
-        graph.give(round_events=self._with_fields(files))
-        add_features(graph, self.features)
-        statements: dict[str, str] = {}
-        for name, query in _VIEWS.items():
-            text, macros = graph.standalone(query)
-            statements |= {
-                macro: definition.replace("temp macro", "macro") for macro, definition in macros.items()
-            }
-            statements[name] = f"create or replace view {name} as {text};" if wanted else f"drop view {name};"
+        statements = {name: f"drop view {name};" for name in _VIEWS}
+        if self.segments:
+            files = parquet_files([f"{glob.escape(str(self.folder))}/*.parquet"])
+            self.give(round_events=self._with_fields(files), lookup_values="from main.lookup_values")
+            statements = {}
+            for name, query in _VIEWS.items():
+                text, macros = self.standalone(query)
+                statements |= {macro: each.replace("temp macro", "macro") for macro, each in macros.items()}
+                statements[name] = f"create or replace view {name} as {text};"
+        script = "\n".join(statements.values())
+        digest = hashlib.sha256(script.encode()).hexdigest()
         with self.transaction():
-            self.con.execute("\n".join(statements.values()))
-            self.save_settings(views=wanted)
+            if digest != self.setting("view_script") or not self.setting("views"):
+                self.con.execute(script)
+            self.save_settings(views=wanted, view_script=digest)
 
     def _with_fields(self, relation: str) -> str:
-        return with_fields(relation, self.paths, with_source="sources" in self.features)
+        return with_fields(relation, self.paths, with_source=True)
 
     def _files(self, segments: Sequence[Segment]) -> list[Path]:
         return [self.folder / segment.name for segment in segments]
 
-    def _rewritten(self, segments: Sequence[Segment], clause: str) -> Segment | None:
-        rows = self.arrow(f"select kept.* from {read_segments(self._files(segments))} as kept {clause}")
-        return write_segment(self.folder, rows) if rows.num_rows else None
+    def _rewritten(self, segments: Sequence[Segment], clause: str) -> list[Segment]:
+        query = f"select kept.* from {read_segments(self._files(segments))} as kept {clause}"
+        return copy_to_segments(self, query, self.folder)
 
 
 def events_folder(shard_path: Path) -> Path:

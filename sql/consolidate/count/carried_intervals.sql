@@ -1,5 +1,7 @@
 -- One row for each stored interval of the ballots that this round adds to, in numbers.
 -- materialized
+-- skip if empty: carried_subjects
+-- then: no rows (ballot_no bigint, value_no integer, valid_from timestamptz, valid_to timestamptz)
 with numbers as (
     select distinct
         value,

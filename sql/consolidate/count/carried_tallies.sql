@@ -1,5 +1,7 @@
 -- One row for each stored tally that this round adds to.
 -- materialized
+-- skip if empty: carried_subjects
+-- then: select 0 as subject_no, * exclude (tenant, subject) from tallies where false
 select
     subjects.subject_no,
     tallies.* exclude (tenant, subject)

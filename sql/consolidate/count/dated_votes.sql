@@ -3,6 +3,7 @@ select
     votes.*,
     spellings.value_no,
     events.occurred_at,
+    event_names.event_id,
     coalesce(event_names.episode, event_names.event_id) as episode_id,
     coalesce(events.episode_key, hash(votes.event_no, votes.choice_no)) as episode_key
 from folded_votes as votes

@@ -1,31 +1,27 @@
--- One row for each observation that may vote, in numbers: not an echo of memory, and not erased.
-with seen as (
+-- One row for each observation that may vote, in numbers. An excluded one is left out, or shows its stand-in.
+-- skip if empty: vote_exclusions
+-- then: from numbered_observations
+with excluded as (
     select
-        ballot_of(readings.topic_no, events.subject_no) as ballot_no,
-        readings.is_many,
-        readings.value_no,
-        readings.spelling_no,
-        readings.choice_no,
-        events.event_no,
-        events.moment,
-        events.occurred_at,
-        events.has_id,
-        events.episode_key,
-        events.is_call
-    from numbered_events as events
-    inner join numbered_readings as readings on events.set_no = readings.set_no
+        seen.ballot_no,
+        seen.name_no,
+        seen.value_no,
+        case when count(exclusions.stand_in_no) = count(*) then min(exclusions.stand_in_no) end as stand_in_no
+    from numbered_observations as seen
+    inner join numbered_exclusions as exclusions on seen.ballot_no = exclusions.ballot_no
+    where
+        seen.value_no = coalesce(exclusions.value_no, seen.value_no)
+        and (seen.occurred_at <= exclusions.cutoff or (seen.is_call and seen.episode_key = exclusions.episode_key))
+    group by seen.ballot_no, seen.name_no, seen.value_no
 )
 
-select seen.*
-from seen
-anti join silenced_values
-    on
-        seen.ballot_no = silenced_values.ballot_no
-        and seen.value_no = silenced_values.value_no
-        and seen.episode_key = silenced_values.episode_key
-        and seen.is_call
-anti join erased_ballots
-    on
-        seen.ballot_no = erased_ballots.ballot_no
-        and seen.occurred_at <= erased_ballots.cutoff
-        and seen.value_no = coalesce(erased_ballots.value_no, seen.value_no)
+select
+    seen.* replace (
+        coalesce(stand_ins.value_no, seen.value_no) as value_no,
+        coalesce(stand_ins.spelling_no, seen.spelling_no) as spelling_no
+    )
+from numbered_observations as seen
+left join excluded
+    on seen.ballot_no = excluded.ballot_no and seen.name_no = excluded.name_no and seen.value_no = excluded.value_no
+left join shown_spellings as stand_ins on excluded.stand_in_no = stand_ins.spelling_no
+where excluded.ballot_no is null or excluded.stand_in_no is not null

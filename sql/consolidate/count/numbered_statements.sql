@@ -1,6 +1,10 @@
 -- One row for each statement, numbered in ballot order. An assertion takes effect once `min_statements`
 -- episodes have made it since the value's last retraction.
 -- materialized
+-- skip if empty: statements
+-- then: no rows (ballot_no bigint, value_no integer, spelling_no integer, is_retraction boolean, confidence double,
+--   occurred_at timestamptz, until timestamptz, is_change boolean, episode_id varchar, episode_key ubigint,
+--   statement_no bigint, is_discarding boolean, is_discarded boolean, is_effective boolean)
 with ordered as (
     select
         ballot_of(topics.topic_no, subjects.subject_no) as ballot_no,
@@ -11,6 +15,7 @@ with ordered as (
         statements.confidence,
         statements.occurred_at,
         statements.until,
+        coalesce(statements.is_change, false) as is_change,
         episode_id_of(statements.episode, statements.event_id, statements.occurred_at) as episode_id,
         coalesce(
             episode_key_of(statements.tenant, statements.subject, statements.episode),
@@ -24,7 +29,7 @@ with ordered as (
                 topics.topic_no,
                 subjects.subject_no,
                 statements.occurred_at,
-                statements.event_id,
+                id_order(statements.event_id),
                 statements.place,
                 statements.claim_no,
                 statements.op,
@@ -37,7 +42,7 @@ with ordered as (
     inner join subjects on statements.tenant = subjects.tenant and statements.subject = subjects.subject
     inner join spelled_topics as topics
         on statements.predicate = topics.predicate and statements.entity is not distinct from topics.entity
-    inner join spellings on statements.value = spellings.value and statements.spelling = spellings.spelling
+    inner join shown_spellings as spellings on statements.value = spellings.value and statements.spelling = spellings.spelling
 ),
 
 spells as (

@@ -1,4 +1,4 @@
--- One row for each expiry (op 0), assertion (1), retraction (2) and look (3) that the fold acts on, in ballot order.
+-- One row for each expiry (op 0), assertion (1), retraction (2) and checkpoint (3), in ballot order.
 -- variables: as_of
 with steps as (
     select
@@ -7,16 +7,15 @@ with steps as (
         unnest([if(is_retraction, 2, 1), 0]) as op,
         value_no,
         statement_no,
-        until is not null as is_temporary
+        until
     from numbered_statements
     where is_effective
     union all by name
     select
         ballot_no,
         as_of as time,
-        3 as op,
-        false as is_temporary
-    from looks
+        3 as op
+    from checkpoints
 )
 
 select *

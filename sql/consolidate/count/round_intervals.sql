@@ -20,10 +20,11 @@ intervals as (
         ballot_no,
         value_no,
         facts.valid_from,
+        facts.is_covered,
         facts.turns,
         facts.recent_votes,
         counts.* exclude (ballot_no, value_no)
-    from final_reports as facts
+    from final_standings as facts
     inner join counts using (ballot_no, value_no)
 ),
 
@@ -65,13 +66,15 @@ select
     subjects.tenant,
     subjects.subject,
     topics.predicate,
-    topics.entity,
+    coalesce(context_names.name, topics.entity) as entity,
     spellings.value,
     spellings.spelling as object,
     intervals.* exclude (ballot_no, value_no, spelling_no, turns),
     is_contested(intervals.recent_votes, intervals.turns, topics.is_many) as is_contested
 from intervals
 left join lifetimes using (ballot_no, value_no)
+left join context_names on intervals.ballot_no = context_names.ballot_no
 inner join subjects on subject_of(intervals.ballot_no) = subjects.subject_no
 inner join topics on topic_of(intervals.ballot_no) = topics.topic_no
 inner join spellings on coalesce(intervals.spelling_no, lifetimes.spelling_no) = spellings.spelling_no
+where not is_stand_in(spellings.value)

@@ -1,25 +1,29 @@
--- One row for each spelling of each value. Both are numbered in the order of their text.
+-- One row for each of `shown_spellings` and, numbered after them, for each other count or sum that got a vote.
 -- materialized
-with seen as (
-    select
+-- skip if empty: rules where vote in ('count', 'sum')
+-- then: from shown_spellings
+with totals as (
+    select distinct
         value,
         spelling
-    from readings
-    union
+    from episode_choices
+    anti join shown_spellings using (value, spelling)
+),
+
+numbered as (
     select
-        value,
-        spelling
-    from statements
-    union
-    select
-        value,
-        spelling
-    from carried_tallies
+        *,
+        ((select count(*) from shown_spellings) + row_number() over (order by value) - 1)::integer as number
+    from totals
 )
 
+select * from shown_spellings
+
+union all
+
 select
-    (dense_rank() over (order by value) - 1)::integer as value_no,
-    (row_number() over (order by value, spelling) - 1)::integer as spelling_no,
+    number as value_no,
+    number as spelling_no,
     value,
     spelling
-from seen
+from numbered

@@ -1,5 +1,7 @@
 -- One row for each fact that a statement upholds, with its evidence: the episodes since it became a fact, and
 -- before that the statements that `min_statements` asked for.
+-- skip if empty: numbered_statements
+-- then: no rows (ballot_no bigint, value_no bigint, expires_at timestamptz)
 with retractions as (
     select
         ballot_no,
@@ -22,7 +24,7 @@ evidence as (
             and dated_votes.value_no = retractions.value_no
             and dated_votes.occurred_at <= retractions.retracted_at
     union all by name
-    select * from numbered_statements
+    select * exclude (is_change) from numbered_statements
     where not (is_retraction or is_discarded)
 ),
 
@@ -41,6 +43,7 @@ support as (
         evidence.*,
         stated_facts.counted_from,
         stated_facts.strength,
+        stated_facts.is_change,
         stated_facts.expires_at,
         count(*) over (partition by evidence.ballot_no, evidence.spelling_no) as uses
     from stated_facts
@@ -54,6 +57,7 @@ supported as (
         value_no,
         counted_from,
         strength,
+        is_change,
         expires_at,
         commonest(spelling_no, uses) as spelling_no,
         count(distinct episode_key) as evidence_count,
@@ -62,7 +66,7 @@ supported as (
         max(occurred_at) as last_supported_at,
         arg_max(episode_id_of(episode_id, null, occurred_at), (occurred_at, episode_id)) as last_episode_id
     from support
-    group by ballot_no, value_no, counted_from, strength, expires_at
+    group by ballot_no, value_no, counted_from, strength, is_change, expires_at
 )
 
 select

@@ -5,6 +5,7 @@ select
     facts.value_no,
     facts.counted_from,
     said.confidence as strength,
+    said.is_change,
     said.until as expires_at
-from final_reports as facts
+from final_standings as facts
 inner join numbered_statements as said using (statement_no)

@@ -4,5 +4,6 @@ select
     is_many,
     support_billionths,
     min_episodes,
+    min_subjects,
     window_size
 from topics

@@ -38,7 +38,10 @@ select
     rules.vote,
     rules.is_many,
     rules.support_billionths,
-    rules.min_episodes,
+    rules.is_shared,
+    -- Votes on a shared predicate count in the tenant's ballot, so in a subject's own there are never enough.
+    if(rules.is_shared, 2147483647, rules.min_episodes) as min_episodes,
+    if(rules.is_shared, 0, coalesce(rules.min_subjects, 0)) as min_subjects,
     rules.min_statements,
     rules.window_size,
     rules.is_sensitive

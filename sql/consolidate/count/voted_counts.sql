@@ -12,7 +12,7 @@ with by_spelling as (
         max(tallies.turn - tallies.age) as last_turn,
         arg_max_null(tallies.episode_id, tallies.turn - tallies.age) as episode_id
     from round_tallies as tallies
-    inner join final_reports as facts using (ballot_no, value_no)
+    inner join final_standings as facts using (ballot_no, value_no)
     where tallies.is_counted and facts.statement_no < 0
     group by ballot_no, value_no, tallies.spelling_no
 )
@@ -22,6 +22,7 @@ select
     value_no,
     commonest(spelling_no, uses) as spelling_no,
     'voted' as basis,
+    false as is_change,
     evidence_count / total_count as strength,
     evidence_count,
     total_count,

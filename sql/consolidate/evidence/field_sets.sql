@@ -4,6 +4,6 @@ select
     (row_number() over ())::integer as set_no,
     fields
 from (
-    select distinct fields from round_events
+    select distinct fields from unrepeated_events
     where kind in ('event', 'call')
 ) as distinct_fields

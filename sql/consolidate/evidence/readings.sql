@@ -1,5 +1,8 @@
 -- One row for each value that a set of fields shows for a predicate and context, with how many items show it.
 -- materialized
+-- skip if empty: round_events where kind in ('event', 'call')
+-- then: no rows (set_no integer, predicate varchar, entity varchar, value varchar, spelling varchar,
+--   item_count bigint, item_no bigint)
 with items as (
     select
         shown_items.set_no,

@@ -1,6 +1,8 @@
 -- One row for each ballot whose context is written in several ways, with the smallest of them in the subject's own
 -- evidence. Other people's spellings must not show, since they differ by shard and by night.
 -- materialized
+-- skip if empty: topics where len(entity_spellings) > 1
+-- then: no rows (ballot_no bigint, name varchar)
 with respelled as (
     select *
     from spelled_topics
@@ -32,13 +34,8 @@ used as (
 )
 
 select
-    subjects.tenant,
-    subjects.subject,
-    topics.predicate,
-    topics.entity,
+    ballot_of(respelled.topic_no, used.subject_no) as ballot_no,
     min(used.entity) as name
 from used
 inner join respelled using (predicate, entity)
-inner join topics on respelled.topic_no = topics.topic_no
-inner join subjects on used.subject_no = subjects.subject_no
-group by subjects.tenant, subjects.subject, topics.predicate, topics.entity
+group by respelled.topic_no, used.subject_no

@@ -28,18 +28,11 @@ by_episode as (
     group by ballot_no, episode_key, vote
 ),
 
-texts as (
-    select distinct
-        spelling_no,
-        value,
-        spelling
-    from weighed_readings
-),
-
 labelled as (
     select
         by_episode.*,
         rules.predicate,
+        topics.entity,
         rules.is_case_sensitive,
         if(rules.bins is null, number_text(by_episode.amount), bin_of(by_episode.amount, rules.bins)) as label
     from by_episode
@@ -47,28 +40,36 @@ labelled as (
     inner join rules on topics.predicate = rules.predicate
 ),
 
--- A total is no observation, so `withheld_values` cannot name it.
+-- A total is no observation, so `exclusions` cannot name it.
 erased as (
     select
-        subjects.subject_no,
-        matching_erasures.*
-    from matching_erasures
-    inner join subjects using (tenant, subject)
-    where len(matching_erasures.value_keys) > 0
+        labelled.ballot_no,
+        labelled.label,
+        max(erased_values.cutoff) as cutoff,
+        min(erased_values.stand_in) as stand_in
+    from labelled
+    inner join subjects on subject_of(labelled.ballot_no) = subjects.subject_no
+    inner join erased_values using (tenant, subject, predicate)
+    where
+        erased_values.since is null
+        and list_contains(
+            match_keys_of($secret, tenant, subject, predicate, labelled.entity, labelled.label), erased_values.match_key
+        )
+        and coalesce(erased_values.entity_key = name_key_of($secret, tenant, subject, labelled.entity), true)
+    group by labelled.ballot_no, labelled.label
 )
 
 select
     labelled.ballot_no,
     labelled.place.moment,
     labelled.place.event_no,
-    coalesce(texts.spelling, labelled.label) as spelling,
-    coalesce(texts.value, compared(labelled.label, labelled.is_case_sensitive)) as value
+    coalesce(texts.spelling, erased.stand_in, labelled.label) as spelling,
+    coalesce(texts.value, erased.stand_in, compared(labelled.label, labelled.is_case_sensitive)) as value
 from labelled
-left join texts using (spelling_no)
-anti join erased
+left join shown_spellings as texts using (spelling_no)
+left join erased
     on
-        subject_of(labelled.ballot_no) = erased.subject_no
-        and labelled.predicate = erased.predicate
+        labelled.ballot_no = erased.ballot_no
+        and labelled.label = erased.label
         and labelled.place.occurred_at <= erased.cutoff
-        and is_erased_thing($secret, labelled.label, erased.tenant, erased.subject, erased.value_keys)
-where coalesce(texts.spelling, labelled.label) is not null
+where coalesce(texts.spelling, labelled.label) is not null and (erased.label is null or erased.stand_in is not null)

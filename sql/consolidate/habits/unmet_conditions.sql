@@ -1,5 +1,7 @@
 -- One row for each set of fields and entry of a predicate's `where` that it fails. Of a list, one item must pass,
 -- and none may be refused. A record that a lookup does not match fails every test of its columns.
+-- skip if empty: rules where len(conditions) > 0
+-- then: no rows (set_no integer, predicate varchar)
 with conditions as (
     select
         predicate,

@@ -1,54 +1,32 @@
--- One row for each observation that may vote, of the predicates whose `vote` is not `last`. The amounts that these
--- give are spellings too, so this cannot wait for spellings to be numbered, as `eligible_observations` does.
-with echoed as (
+-- One row for each observation that may vote, of the predicates whose `vote` is not `last`, with its weight.
+with amounts as (
     select
-        *,
-        episode_key_of(tenant, subject, episode) as episode_key
-    from echoes
-),
-
-erased as (
-    select
-        subjects.subject_no,
-        withheld_values.*
-    from withheld_values
-    inner join subjects using (tenant, subject)
+        spelling_no,
+        -- The narrower type leaves room for a sum.
+        try_cast(as_number(value) as decimal(28, 9)) as amount
+    from shown_spellings
 )
 
 select
-    ballot_of(readings.topic_no, events.subject_no) as ballot_no,
+    seen.ballot_no,
     case
-        when events.episode_key is not null then events.episode_key
+        when seen.episode_key is not null then seen.episode_key
         -- Without an id or an episode, observations equal in time and value are one, unless whole records count.
-        when readings.vote = 'first' then hash(events.event_no, readings.value_no)
-        else hash(events.row_no)
+        when topics.vote = 'first' then hash(seen.event_no, seen.value_no)
+        else hash(seen.name_no)
     end as episode_key,
-    readings.vote,
-    readings.value_no,
-    readings.spelling_no,
-    readings.amount,
+    topics.vote,
+    case when topics.vote not in ('count', 'sum') then seen.value_no end as value_no,
+    seen.spelling_no,
+    seen.item_count * if(topics.vote = 'sum', amounts.amount, 1) as amount,
     {
-        'occurred_at': events.occurred_at,
-        'has_id': events.has_id,
-        'moment': events.moment,
-        'choice_no': readings.choice_no,
-        'event_no': events.event_no
+        'occurred_at': seen.occurred_at,
+        'has_id': seen.has_id,
+        'moment': seen.moment,
+        'choice_no': seen.choice_no,
+        'event_no': seen.event_no
     } as place
-from (select
-    *,
-    row_number() over () as row_no
-from numbered_events) as events
-inner join weighed_readings as readings on events.set_no = readings.set_no
-anti join echoed
-    on
-        events.episode_key = echoed.episode_key
-        and readings.predicate = echoed.predicate
-        and readings.value = echoed.value
-        and coalesce(echoed.context = compared(readings.entity, false), echoed.context is null)
-        and events.is_call
-anti join erased
-    on
-        events.subject_no = erased.subject_no
-        and readings.predicate = erased.predicate
-        and events.occurred_at <= erased.cutoff
-        and readings.value = coalesce(erased.value, readings.value)
+from eligible_observations as seen
+inner join topics on topic_of(seen.ballot_no) = topics.topic_no
+inner join amounts on seen.spelling_no = amounts.spelling_no
+where not seen.is_last and (topics.vote != 'sum' or amounts.amount is not null)

@@ -47,6 +47,10 @@ select
     subject
 from stale_subjects
 union
+select * from resumed_subjects
+union
+select * from answered_subjects
+union
 select
     tenant,
     subject

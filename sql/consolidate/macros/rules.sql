@@ -25,3 +25,13 @@ end;
 -- The commonest spelling, and the smallest in a tie.
 create or replace temp macro commonest(spelling_no, uses) as
 arg_max(spelling_no, uses::bigint * 4294967296 - spelling_no);
+
+-- Sorts ids as text, but a counter at the end as a number: e9 before e10. Digits at the end of a word that has others,
+-- as a hash does, are no counter. `consolidate/ordering.py` sorts events in the same way.
+create or replace temp macro id_order(id) as
+list_transform(
+    [regexp_extract(id, '(?s)^((?:.*[^[:alnum:]])?[[:alpha:]]*)0*(\d+)$', ['head', 'counter'])],
+    lambda part: if(
+        part.counter = '', id, part.head || lpad(length(part.counter)::varchar, 4, '0') || part.counter || ' ' || id
+    )
+)[1];

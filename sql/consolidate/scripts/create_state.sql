@@ -18,18 +18,23 @@ create table rules (
     min_episodes integer,
     min_statements integer,
     window_size integer,
+    is_shared boolean,
+    min_subjects integer,
+    skips_declined_calls boolean,
     is_case_sensitive boolean,
     counts_memory_uses boolean,
     is_sensitive boolean,
     opposite varchar,
     varies_after varchar,
+    varies_unless varchar[],
     decay_rate double,
     review_below double,
-    has_cohort boolean,
+    cohort_min_subjects integer,
+    cohort_by varchar,
     calibration map (varchar, double)
 );
 
-create table sources (source varchar, extractor varchar, has_notes boolean, gap_microseconds bigint);
+create table sources (source varchar, extractor varchar, timezone varchar, has_notes boolean, gap_microseconds bigint);
 
 -- Subjects who lost or changed evidence since the last vote.
 create table stale_subjects (tenant varchar, subject varchar);
@@ -56,6 +61,19 @@ create table tallies (
     recent_votes integer
 );
 
+-- Each subject's votes on the shared predicates. The votes of one episode have one `turn`.
+create table shared_votes (
+    tenant varchar,
+    subject varchar,
+    predicate varchar,
+    entity varchar,
+    spelling varchar,
+    occurred_at timestamptz,
+    event_id varchar,
+    episode_id varchar,
+    turn bigint
+);
+
 create table fact_intervals (
     fact_id varchar,
     tenant varchar,
@@ -68,7 +86,8 @@ create table fact_intervals (
     valid_to timestamptz
 );
 
--- The current facts, before decay and corrections.
+-- The current facts, before decay and corrections. One that `is_covered` by a temporary statement holds again
+-- from `valid_from`.
 create table current_facts (
     fact_id varchar,
     tenant varchar,
@@ -86,5 +105,7 @@ create table current_facts (
     last_supported_at timestamptz,
     valid_from timestamptz,
     last_episode_id varchar,
-    expires_at timestamptz
+    expires_at timestamptz,
+    is_change boolean,
+    is_covered boolean
 );

@@ -10,3 +10,4 @@ select
     valid_from,
     valid_to
 from round_intervals
+where is_covered is not true

@@ -7,6 +7,7 @@ from factfold.engine.graph import session
 @pytest.fixture(scope="session")
 def _graph():
     with session() as graph:
+        graph.may_skip = False
         yield graph
 
 

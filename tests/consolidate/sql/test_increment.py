@@ -20,6 +20,8 @@ def test_only_a_subject_whose_tallies_cannot_be_added_to_is_replayed(run_sql):
         fresh_events=fresh,
         events=of("episode_key read_id occurred_at", ("continuing", 44, 1, day(5))),
         tallies=of("last_at", ("on time", day(5)), ("late", day(5))),
+        resumed_subjects=of("", ("resuming",)),
+        answered_subjects=of("", ("answered",)),
         claims=[{"message_key": "other"}],
         repeated_keys=[{"event_key": 3}],
         stale_subjects=of("", ("stale",)),
@@ -36,5 +38,6 @@ def test_only_a_subject_whose_tallies_cannot_be_added_to_is_replayed(run_sql):
     )
 
     assert {name for (name,) in replayed} == {
-        "late", "repeating", "continuing", "stating", "stated on a ballot", "stale", "expiring"
+        "late", "repeating", "continuing", "stating", "stated on a ballot", "stale", "expiring",
+        "resuming", "answered",
     }  # fmt: skip

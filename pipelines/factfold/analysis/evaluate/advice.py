@@ -18,7 +18,7 @@ _CANDIDATES: dict[str, tuple[str, tuple[float | None, ...]]] = {
 }
 _RULES = """
     select predicate, support_billionths / 1e9 as min_support, min_episodes, window_size as window
-    from rules where path is not null
+    from main.rules where path is not null
 """
 _WEEKS = """
     select

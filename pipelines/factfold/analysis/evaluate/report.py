@@ -19,7 +19,7 @@ from factfold.consolidate.evidence import reading, rejects
 from factfold.publish.commit import config_hash
 from factfold.store.manifest import Manifest
 from factfold.store.sealing import KEY_VARIABLE, Sealer
-from factfold.store.status import read_status
+from factfold.store.runs import last_ended_run
 from factfold.store.store import Store
 from factfold.store.table import VersionedTable
 
@@ -76,8 +76,8 @@ def report(
 
 def _is_published(config: Config, store: Store, manifest: Manifest) -> bool:
     """A run that changes no fact publishes no version, so the last run's configuration counts too."""
-    last_run = read_status(store, "run")
-    unchanged = None if last_run.get("blocked") or manifest.restored_from else last_run.get("config_hash")
+    last_run = last_ended_run(store)
+    unchanged = last_run.config_hash if last_run and not manifest.restored_from else None
     return config_hash(config) in (manifest.config_hash, unchanged)
 
 

@@ -12,13 +12,16 @@ from factfold.consolidate.counting import evidence_in, shard_holding
 from factfold.errors import FactfoldError
 from factfold.store.listing import published_rows
 from factfold.store.manifest import Manifest
+from factfold.store.people import persons
 
 _VALUES = 20
 _KEY = {"held": "a fact", "vote": "a vote", "assert": "said", "retract": "taken back"}
 
 
 def timelines(evidence: Evidence, manifest: Manifest, tenant: str, subject: str) -> Iterator[str]:
-    warehouse, whose = evidence.warehouse, {"tenant": tenant, "subject": subject}
+    warehouse = evidence.warehouse
+    subject = persons(warehouse, tenant, [subject])[subject]
+    whose = {"tenant": tenant, "subject": subject}
     number = shard_holding(warehouse, tenant, subject)
     with evidence_in(
         warehouse, evidence.decisions, number, "counted_events", manifest.as_of, **whose

@@ -87,12 +87,12 @@ class Trials:
 def run_trials(evidence: Evidence, windows: dict[str, list[int | None]], graph: Graph) -> dict[str, Trials]:
     """Count the votes again under each predicate's windows. The trials are then judged on `graph`."""
     found: dict[int | None, list[pl.DataFrame]] = {window: [] for own in windows.values() for window in own}
-    days, shards = [], len(evidence.warehouse.shards)
+    days, shards = [], len(evidence.warehouse.shards) + 1
     for number, shard in enumerate(evidence.shards(sampling_step(evidence))):
         shard.give(thresholds=_OTHER_WINDOW)
         for window, parts in found.items():
             shard.bind(window=window, names=[name for name, own in windows.items() if window in own])
-            # Each shard numbers its own subjects and ballots.
+            # Each shard numbers its own subjects and ballots, and so does the count of the shared ones.
             own_number = ", ".join(
                 f"{name}::bigint * {shards} + {number} as {name}" for name in ("subject_no", "ballot_no")
             )

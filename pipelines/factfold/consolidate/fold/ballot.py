@@ -1,7 +1,7 @@
 """Keeps one ballot's turns and counts, so that no vote or retraction costs more as the ballot grows."""
 
 from factfold.consolidate.fold.arrays import (
-    LOOK,
+    CHECKPOINT,
     NEVER,
     NO_WINDOW,
     NONE,
@@ -35,17 +35,17 @@ def open_turn(ballot: Record, work: Work, weight: int) -> None:
         ballot["oldest"] = work.turns[ballot["oldest"]]["after"]
 
 
-def enter(ballot: Record, work: Work, number: int, spelling: int, weight: int) -> Record:
+def enter(ballot: Record, work: Work, number: int, spelling: int, weight: int, backer: int) -> Record:
     """Add `weight` votes for a value to the newest turn."""
     entry, turn, value = work.entries[ballot["entries"]], work.turns[ballot["newest"]], work.values[number]
     entry["value_no"], entry["spelling_no"], entry["weight"] = number, spelling, weight
     entry["turn"], entry["earlier"], entry["is_alive"] = ballot["newest"], value["entry"], True
-    value["entry"] = ballot["entries"]
+    value["entry"], entry["backer"] = ballot["entries"], backer
     ballot["entries"] += 1
     turn["end"] += 1
     turn["alive"] += 1
     if turn["is_counted"]:
-        _add(ballot, work, number, weight)
+        _add(ballot, work, entry, 1)
     return entry
 
 
@@ -58,7 +58,7 @@ def discard(ballot: Record, work: Work, number: int) -> None:
         value["entry"], entry["is_alive"] = entry["earlier"], False
         turn["alive"] -= 1
         if turn["is_counted"]:
-            _add(ballot, work, number, -entry["weight"])
+            _add(ballot, work, entry, -1)
         if turn["alive"] == 0:
             _unlink(ballot, work, entry["turn"])
 
@@ -141,15 +141,17 @@ def clear(ballot: Record, work: Work, given: Given) -> None:
     """Leave the values as the next ballot expects them."""
     for entry in work.entries[: ballot["entries"]]:
         _clear_value(work, entry["value_no"])
+        if entry["backer"] != NONE:
+            work.backer_votes[entry["backer"]] = 0
     for statement in given.statements[ballot["first_statement"] : ballot["end_statement"]]:
-        if statement["op"] != LOOK:
+        if statement["op"] != CHECKPOINT:
             _clear_value(work, statement["value_no"])
 
 
 def _clear_value(work: Work, number: int) -> None:
     value = work.values[number]
     work.first_with_count[value["count"]] = NONE
-    value["count"], value["is_touched"] = 0, False
+    value["count"], value["subjects"], value["is_touched"] = 0, 0, False
     value["entry"] = value["statement"] = value["override"] = NONE
     value["since"] = value["lasting_since"] = NEVER
 
@@ -160,7 +162,7 @@ def _count_turn(ballot: Record, work: Work, number: int, sign: int) -> None:
     ballot["total"] += sign * turn["weight"]
     for entry in work.entries[turn["first"] : turn["end"]]:
         if entry["is_alive"]:
-            _add(ballot, work, entry["value_no"], sign * entry["weight"])
+            _add(ballot, work, entry, sign)
 
 
 def _unlink(ballot: Record, work: Work, number: int) -> None:
@@ -178,10 +180,14 @@ def _unlink(ballot: Record, work: Work, number: int) -> None:
         ballot["newest"] = turn["before"]
 
 
-def _add(ballot: Record, work: Work, number: int, votes: int) -> None:
+def _add(ballot: Record, work: Work, entry: Record, sign: int) -> None:
     """Values with one count are linked as peers, so that a moved threshold finds those that it passed."""
+    number, backer = entry["value_no"], entry["backer"]
     value = work.values[number]
     touch(ballot, work, number)
+    if backer != NONE:
+        value["subjects"] += min(work.backer_votes[backer] + sign, 1) - min(work.backer_votes[backer], 1)
+        work.backer_votes[backer] += sign
     if value["count"] > 0:
         if value["next_peer"] != NONE:
             work.values[value["next_peer"]]["last_peer"] = value["last_peer"]
@@ -189,7 +195,7 @@ def _add(ballot: Record, work: Work, number: int, votes: int) -> None:
             work.values[value["last_peer"]]["next_peer"] = value["next_peer"]
         else:
             work.first_with_count[value["count"]] = value["next_peer"]
-    value["count"] += votes
+    value["count"] += sign * entry["weight"]
     if value["count"] > 0:
         value["last_peer"], value["next_peer"] = NONE, work.first_with_count[value["count"]]
         if value["next_peer"] != NONE:

@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from threading import Lock
+from typing import Any, cast
+
+from numpy.typing import NDArray
 
 from factfold.consolidate.fold import arrays, ballot, rules
 from factfold.consolidate.fold.arrays import Given, Work, new_work, no_entries
@@ -17,7 +20,7 @@ _LOADING = Lock()
 
 def fold_for(entries: int) -> Callable[[Given, Work], None]:
     with _LOADING:
-        return _compiled() if entries >= COMPILED_FROM or _compiled.cache_info().currsize else rules.fold
+        return _compiled() if entries >= COMPILED_FROM or _compiled.cache_info().currsize else _interpreted
 
 
 @contextmanager
@@ -25,8 +28,22 @@ def loading_for(entries: int) -> Iterator[None]:
     """Loads the compiled fold meanwhile, if so many entries will need it."""
     with ThreadPoolExecutor(1) as thread:
         if entries >= COMPILED_FROM:
-            thread.submit(lambda: fold_for(entries)(nothing := no_entries(), new_work(nothing, [1, 1, 1])))
+            thread.submit(fold_for, entries)
         yield
+
+
+def _interpreted(given: Given, work: Work) -> None:
+    """Python reads a dictionary ten times faster than one of NumPy's records, so the fold runs on copies."""
+    plain_given, plain_work = Given._make(map(_as_list, given)), Work._make(map(_as_list, work))
+    rules.fold(plain_given, plain_work)
+    given.is_counted[:] = plain_given.is_counted
+    for name in ("sizes", "intervals", "standings", "tallies"):
+        getattr(work, name)[:] = [tuple(row.values()) for row in getattr(plain_work, name)]
+
+
+def _as_list(array: NDArray[Any]) -> Any:
+    names = array.dtype.names
+    return [dict(zip(names, row, strict=True)) for row in array.tolist()] if names else array.tolist()
 
 
 @cache
@@ -46,8 +63,15 @@ def _compiled() -> Callable[[Given, Work], None]:
         _ = source
         rules.fold(given, work)
 
-    compiled: Callable[[Given, Work], None] = njit(fold, nogil=True, _nrt=False)
+    compiled: Any = njit(fold, nogil=True, _nrt=False)
     # Where no folder can be written, each process compiles it anew.
     with suppress(RuntimeError):
-        compiled.enable_caching()  # type: ignore[attr-defined]
-    return compiled
+        compiled.enable_caching()
+    arguments = (nothing := no_entries()), new_work(nothing, [1, 1, 1])
+    try:
+        compiled(*arguments)
+    except Exception:
+        # A damaged file in the cache can raise anything. This empties the cache's index.
+        compiled.recompile()
+        compiled(*arguments)
+    return cast(Callable[[Given, Work], None], compiled)

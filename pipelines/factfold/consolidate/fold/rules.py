@@ -8,10 +8,10 @@ from factfold.consolidate.fold.arrays import (
     ASSERT,
     EXPIRE,
     INTERVALS,
-    LOOK,
+    CHECKPOINT,
     NEVER,
     NONE,
-    REPORTS,
+    STANDINGS,
     Given,
     Record,
     Work,
@@ -44,15 +44,16 @@ def fold(given: Given, work: Work) -> None:
                 _cast(ballot, work, given, vote, now)
                 vote += 1
             while (
-                _statement_time(ballot, given, statement) == now and given.statements[statement]["op"] != LOOK
+                _statement_time(ballot, given, statement) == now
+                and given.statements[statement]["op"] != CHECKPOINT
             ):
                 _tell(ballot, work, given.statements[statement])
                 statement += 1
             _conclude(ballot, work, now)
             while _statement_time(ballot, given, statement) == now:
-                _report(ballot, work, now)
+                _write_standings(ballot, work, now)
                 statement += 1
-        _report(ballot, work, NEVER)
+        _write_final_standings(ballot, work, given)
         write_tallies(ballot, work, given)
         clear(ballot, work, given)
 
@@ -69,7 +70,7 @@ def _carry(ballot: Record, work: Work, tally: Record) -> None:
     """Take up the ballot where the last count left it."""
     if tally["turn"] > ballot["turns"]:
         open_turn(ballot, work, tally["turn"] - ballot["turns"])
-    entry = enter(ballot, work, tally["value_no"], tally["spelling_no"], tally["weight"])
+    entry = enter(ballot, work, tally["value_no"], tally["spelling_no"], tally["weight"], NONE)
     entry["first_at"], entry["last_at"], entry["origin"] = (
         tally["first_at"],
         tally["last_at"],
@@ -90,7 +91,8 @@ def _cast(ballot: Record, work: Work, given: Given, vote: int, now: int) -> None
         or given.vote_choices[vote] != given.vote_choices[vote - 1]
     ):
         open_turn(ballot, work, 1)
-    entry = enter(ballot, work, given.spelling_values[spelling], spelling, 1)
+    backer = given.vote_backers[vote] if ballot["min_subjects"] else NONE
+    entry = enter(ballot, work, given.spelling_values[spelling], spelling, 1, backer)
     entry["first_at"], entry["last_at"], entry["origin"] = now, now, event
     entry["age"], entry["recent_votes"] = 0, 1
 
@@ -106,9 +108,10 @@ def _tell(ballot: Record, work: Work, statement: Record) -> None:
     is_choice = statement["op"] == ASSERT and not ballot["is_many"]
     if is_choice:
         _end_override(ballot, work, ballot["temporary"])
-    if statement["is_temporary"]:
+    if statement["until"] != NEVER:
         # It only covers what lasts, and so leaves the ballot alone.
         value["override"], value["is_suspended"] = statement["statement_no"], statement["op"] != ASSERT
+        value["override_until"] = statement["until"]
         if is_choice:
             ballot["temporary"] = number
     elif statement["op"] == ASSERT:
@@ -142,7 +145,7 @@ def _conclude(ballot: Record, work: Work, now: int) -> None:
         number = work.touched[index]
         value = work.values[number]
         value["is_touched"] = False
-        has_won = value["count"] >= needed if ballot["is_many"] else number == ballot["winner"]
+        has_won = _has_enough(ballot, value) if ballot["is_many"] else number == ballot["winner"]
         is_lasting = has_won or value["statement"] != NONE
         value["lasting_since"] = min(value["lasting_since"], now) if is_lasting else NEVER
         holds = is_lasting and ballot["temporary"] == NONE
@@ -155,6 +158,10 @@ def _conclude(ballot: Record, work: Work, now: int) -> None:
     ballot["touched"] = 0
 
 
+def _has_enough(ballot: Record, value: Record) -> bool:
+    return bool(value["count"] >= ballot["needed"] and value["subjects"] >= ballot["min_subjects"])
+
+
 def _elect(ballot: Record, work: Work) -> None:
     """With one value: a tie goes to the value voted for last, and a winner replaces another's statement."""
     for number in (ballot["winner"], ballot["stated"], ballot["temporary"]):
@@ -162,7 +169,7 @@ def _elect(ballot: Record, work: Work) -> None:
     ballot["winner"] = NONE
     for index in range(ballot["touched"]):
         number = work.touched[index]
-        is_enough = work.values[number]["count"] >= ballot["needed"]
+        is_enough = _has_enough(ballot, work.values[number])
         if is_enough and (ballot["winner"] == NONE or number == newest_value(ballot, work)):
             ballot["winner"] = number
     if ballot["winner"] != NONE and ballot["winner"] != ballot["stated"]:
@@ -203,7 +210,28 @@ def _release(ballot: Record, work: Work, number: int, now: int) -> None:
     value["since"] = NEVER
 
 
-def _report(ballot: Record, work: Work, now: int) -> None:
+def _write_final_standings(ballot: Record, work: Work, given: Given) -> None:
+    """The facts that hold, and then those that a temporary statement covers, as they will be once it ends."""
+    first_covered = work.sizes[STANDINGS]["rows"] + ballot["held"]
+    _uncover(ballot, work, ballot["winner"])
+    for statement in given.statements[ballot["first_statement"] : ballot["end_statement"]]:
+        if statement["op"] != CHECKPOINT:
+            _uncover(ballot, work, statement["value_no"])
+    _write_standings(ballot, work, NEVER)
+    for row in work.standings[first_covered : work.sizes[STANDINGS]["rows"]]:
+        row["is_covered"] = True
+
+
+def _uncover(ballot: Record, work: Work, number: int) -> None:
+    if number != NONE and work.values[number]["lasting_since"] != NEVER:
+        value = work.values[number]
+        until = value["lasting_since"] if value["override"] == NONE else value["override_until"]
+        if ballot["temporary"] != NONE:
+            until = max(until, work.values[ballot["temporary"]]["override_until"])
+        _hold(ballot, work, number, until)
+
+
+def _write_standings(ballot: Record, work: Work, now: int) -> None:
     """The facts that hold, with their evidence."""
     for index in range(ballot["held"]):
         work.values[work.held[index]]["recent_votes"] = 0
@@ -215,14 +243,15 @@ def _report(ballot: Record, work: Work, now: int) -> None:
                 work.values[entry["value_no"]]["recent_votes"] |= aged(entry["recent_votes"], age)
         number, age = turn["before"], age + turn["weight"]
     for index in range(ballot["held"]):
-        value, report = work.values[work.held[index]], append(work.reports, work.sizes[REPORTS])
+        value, row = work.values[work.held[index]], append(work.standings, work.sizes[STANDINGS])
         is_temporary = value["override"] != NONE and value["lasting_since"] == NEVER
-        report["ballot_no"], report["value_no"], report["as_of"] = ballot["ballot_no"], work.held[index], now
-        report["evidence_count"], report["total_count"] = value["count"], ballot["total"]
-        report["turns"], report["recent_votes"] = ballot["turns"], value["recent_votes"]
-        report["valid_from"], report["counted_from"] = (
+        row["ballot_no"], row["value_no"], row["as_of"] = ballot["ballot_no"], work.held[index], now
+        row["evidence_count"], row["total_count"] = value["count"], ballot["total"]
+        row["turns"], row["recent_votes"] = ballot["turns"], value["recent_votes"]
+        row["valid_from"], row["counted_from"] = (
             value["since"],
             min(value["since"], value["lasting_since"]),
         )
-        report["statement_no"] = value["override"] if is_temporary else value["statement"]
-        report["last_voted_at"] = NEVER if value["entry"] == NONE else work.entries[value["entry"]]["last_at"]
+        row["is_covered"] = False
+        row["statement_no"] = value["override"] if is_temporary else value["statement"]
+        row["last_voted_at"] = NEVER if value["entry"] == NONE else work.entries[value["entry"]]["last_at"]

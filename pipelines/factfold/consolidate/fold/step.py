@@ -45,6 +45,7 @@ def _fold(
     ballots = _ballots({name: rows["ballot_no"].to_numpy() for name, rows in streams.items()}, rules)
     spelling_values = np.empty(spellings.num_rows, np.int32)
     spelling_values[spellings["spelling_no"].to_numpy()] = spellings["value_no"].to_numpy()
+    none = np.empty(0, np.int32)
     given = Given(
         ballots,
         _records(carried.append_column("origin", [~np.arange(carried.num_rows)]), CARRIED),
@@ -52,6 +53,7 @@ def _fold(
         _integers(votes["event_no"], np.int32),
         _integers(votes["choice_no"], np.int32),
         _integers(votes["spelling_no"], np.int32),
+        read_only(_backers(votes, events, names, spelling_values) if ballots["min_subjects"].any() else none),
         _integers(events["occurred_at"].cast(pa.int64()), np.int64),
         spelling_values,
         np.zeros(votes.num_rows, bool),
@@ -60,14 +62,23 @@ def _fold(
     cuts = np.searchsorted(ballots["first_vote"], np.arange(_VOTES_A_TASK, votes.num_rows, _VOTES_A_TASK))
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         parts = list(threads.map(partial(_fold_some, fold, given), np.split(ballots, cuts)))
-    intervals, reports, tallies = map(pa.concat_tables, zip(*parts, strict=True))
+    intervals, standings, tallies = map(pa.concat_tables, zip(*parts, strict=True))
     episode_ids = _episode_ids(tallies["origin"].to_numpy(), events, names, carried)
     return (
         intervals,
-        reports,
+        standings,
         tallies.drop_columns("origin").append_column("episode_id", episode_ids),
         votes.append_column("is_counted", [given.is_counted]),
     )
+
+
+def _backers(
+    votes: pa.Table, events: pa.Table, names: pa.Table, values: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """Numbers each pair of a subject and a value. Among pooled votes, an event's `place` stands for its subject."""
+    subjects = names["place"].take(events["name_no"].take(votes["event_no"])).to_numpy().astype(np.int64)
+    pairs = subjects * len(values) + values[votes["spelling_no"].to_numpy()]
+    return np.unique(pairs, return_inverse=True)[1].astype(np.int32)
 
 
 def _episode_ids(
@@ -93,21 +104,21 @@ FOLD = Step(
         "spellings",
         "thresholds",
     ),
-    outputs=("ended_intervals", "reports", "folded_tallies", "folded_votes"),
+    outputs=("ended_intervals", "standings", "folded_tallies", "folded_votes"),
     modules=(*MODULES, sys.modules[__name__]),
 )
 
 
 def _fold_some(fold: Any, given: Given, ballots: Records) -> list[pa.Table]:
     entries = sum(int((ballots[f"end_{name}"] - ballots[f"first_{name}"]).sum()) for name in _STREAMS)
-    # Memory that is never written costs nothing. Only retractions and looks can need more rows than this.
+    # Memory that is never written costs nothing. Only retractions and checkpoints can need more rows than this.
     room = [entries + 1] * 3
     while True:
         work = new_work(given._replace(ballots=ballots), room)
         fold(given._replace(ballots=ballots.copy()), work)
         sizes = work.sizes["rows"].tolist()
         if all(size <= rows for size, rows in zip(sizes, room, strict=True)):
-            outputs = work.intervals, work.reports, work.tallies
+            outputs = work.intervals, work.standings, work.tallies
             return [_table(rows[:size]) for rows, size in zip(outputs, sizes, strict=True)]
         room = [size + 1 for size in sizes]
 
@@ -123,7 +134,7 @@ def _ballots(numbers: dict[str, NDArray[np.int64]], rules: pa.Table) -> Records:
         ballots[f"first_{name}"] = np.searchsorted(rows, found)
         ballots[f"end_{name}"] = np.append(ballots[f"first_{name}"][1:], len(rows))
     own_rules = rules.sort_by("topic_no").take(found >> 32)
-    for name in ("is_many", "support_billionths", "min_episodes"):
+    for name in ("is_many", "support_billionths", "min_episodes", "min_subjects"):
         ballots[name] = own_rules[name].to_numpy()
     ballots["window_size"] = own_rules["window_size"].cast(pa.int64()).fill_null(NO_WINDOW).to_numpy()
     ballots[["oldest", "newest", "winner", "stated", "temporary"]] = NONE

@@ -1,7 +1,8 @@
--- One row for each of `replayed_subjects`, and for each subject with a fresh event that may be within the
--- `episode_gap` of one that was counted before. It may then lengthen an episode, or join two.
+-- One row for each subject with a fresh event that may be within the `episode_gap` of one that was counted before.
+-- It may then lengthen an episode, or join two.
 -- variables: voted_as_of, voted_read_id
--- materialized
+-- skip if empty: sources where gap_microseconds is not null
+-- then: no rows (tenant varchar, subject varchar)
 with reaches as (
     select
         fresh_events.tenant,
@@ -13,8 +14,6 @@ with reaches as (
     group by fresh_events.tenant, fresh_events.subject
 )
 
-select * from plain_replayed_subjects
-union
 select
     events.tenant,
     events.subject

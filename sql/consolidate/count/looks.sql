@@ -1,5 +1,0 @@
--- One row for each time at which the fold must report a ballot's facts. Only a backtest asks for any.
-select
-    null::bigint as ballot_no,
-    null::timestamptz as as_of
-where false
