@@ -31,7 +31,7 @@ def _time(record):
 
 
 def _id_order(event_id):
-    """The ids of these tests are letters and a counter."""
+    """Digits at the end of an id are a counter."""
     letters = event_id.rstrip("0123456789")
     return letters, int(event_id[len(letters) :] or 0)
 

@@ -72,6 +72,8 @@ def _count(shard: Shard, decisions: Decisions, events: str, *, is_addition: bool
     event_count = shard.scalar(f"select count(*) from {events}")
     budget = shard.scalar("select getvariable('memory_budget')")
     slices = shard.scalar("slices", event_count=event_count, memory_budget=budget)
+    has_shared = shard.scalar("select bool_or(is_shared) from rules")
+    tables = [table for table in _STATE_TABLES if has_shared or table != "shared_votes"]
     subjects = 0
     for number in range(max(slices, 1)):
         is_inside = f"hash(subject) % {slices} = {number}" if slices > 1 else "true"
@@ -80,7 +82,7 @@ def _count(shard: Shard, decisions: Decisions, events: str, *, is_addition: bool
             with loading_for(event_count):
                 shard.build(*_NEW_STATE)
             subjects += shard.scalar("select count(*) from subjects")
-        for table in _STATE_TABLES:
+        for table in tables:
             if is_addition:
                 outdated = "gone.is_whole" if table == "shared_votes" else _IS_OUTDATED
                 shard.delete(table, f"from outdated_state where {is_inside}", ("tenant", "subject"), outdated)
