@@ -267,7 +267,9 @@ def _chosen_votes(events, rule):
             shown = shown if rule.values == "many" else [shown[0 if rule.vote == "first" else -1]]
             episode = episode or (event["time"], *shown)
         places = enumerate(shown) if rule.vote == "majority" else ((0, value) for value in shown)
-        episodes[episode or number] += [(_time(event), _id_order(event.get("id", "")), *each) for each in places]
+        episodes[episode or number] += [
+            (_time(event), _id_order(event.get("id", "")), *each) for each in places
+        ]
     votes = []
     for episode, observations in episodes.items():
         observations.sort()
@@ -283,6 +285,12 @@ def _chosen_votes(events, rule):
         time, event_id, *_ = observations[0 if rule.vote == "first" else -1]
         if value is not None:
             votes.append(
-                (time, event_id if event_id[0] else ("~",), value, str(episode), {*values} if rule.values == "many" else {value})
+                (
+                    time,
+                    event_id if event_id[0] else ("~",),
+                    value,
+                    str(episode),
+                    {*values} if rule.values == "many" else {value},
+                )
             )
     return [(vote[0], *vote[3:]) for vote in sorted(votes)]
