@@ -18,8 +18,8 @@ from factfold.config.settings import Config
 from factfold.consolidate.evidence import reading, rejects
 from factfold.publish.commit import config_hash
 from factfold.store.manifest import Manifest
-from factfold.store.sealing import KEY_VARIABLE, Sealer
 from factfold.store.runs import last_ended_run
+from factfold.store.sealing import KEY_VARIABLE, Sealer
 from factfold.store.store import Store
 from factfold.store.table import VersionedTable
 

@@ -6,9 +6,9 @@ arrays of records that `arrays` describes.
 
 from factfold.consolidate.fold.arrays import (
     ASSERT,
+    CHECKPOINT,
     EXPIRE,
     INTERVALS,
-    CHECKPOINT,
     NEVER,
     NONE,
     STANDINGS,
