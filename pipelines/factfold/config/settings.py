@@ -14,7 +14,7 @@ from pydantic import ByteSize, Field, field_validator, model_validator
 
 from factfold.common.times import parse_instant
 from factfold.common.warnings import REMEDIES
-from factfold.config.predicate import Defaults, Predicate, Rule, resolve_rule
+from factfold.config.predicate import Defaults, Predicate, Rule, check_segments, resolve_rule
 from factfold.config.section import Section, TextList
 from factfold.config.serving import FileMode, Inbox, Serve, Sink, with_inbox_sources
 from factfold.config.source import Identities, Source
@@ -112,6 +112,7 @@ class Config(Section):
         if "" in self.predicates:
             raise ValueError("predicates: a predicate needs a name")
         _ = self.undeclared_rule
+        check_segments(self.rules)
         concealed = {rule.path: name for name, rule in self.rules.items() if rule.sensitive}
         for name, rule in self.rules.items():
             for source in rule.source:
@@ -189,9 +190,8 @@ class Config(Section):
         """As rules name them, where `field_paths` has a lookup's key in place of its columns."""
         if source.has_statements:
             return set()
-        return {
-            path for rule in self.rules.values() if source in self._sources_of(rule) for path in rule.paths
-        }
+        rules = (rule for rule in self.rules.values() if source in self._sources_of(rule))
+        return {path for rule in rules for path in rule.paths_in(has_messages=source.has_messages)}
 
     def stored_paths(self, rule: Rule, paths: Iterable[str | None]) -> set[str]:
         """The fields in which events keep what the rule reads at these paths."""

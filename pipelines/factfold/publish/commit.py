@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from factfold.common.schema import TABLES
+from factfold.common.schema import OPTIONAL_TABLES, TABLES
 from factfold.common.warnings import warn
 from factfold.config.settings import Config, fingerprint
 from factfold.engine.workers import Workers
@@ -40,7 +40,7 @@ def publish(
     owed_calls: int,
     is_interim: bool = False,
 ) -> Manifest | None:
-    """None, if readers would see no difference."""
+    """Gives the new version, or None if readers would see no difference."""
     store, previous = warehouse.store, candidate.previous
     writer = Writer.of(store, candidate.version, config.share_files_on_s3)
     source = MessageSource(warehouse, decisions, workers, candidate.as_of, config_hash(config))
@@ -66,22 +66,26 @@ def publish(
         has_messages=config.publish_messages,
         is_interim=is_interim,
     )
+    optional = {name: rows for name in OPTIONAL_TABLES if (rows := candidate.tables.get(name))}
     if (
         previous
         and (previous.tables["history"], previous.tables["messages"]) == (history, messages)
         and _has_same_facts(writer.table, previous, manifest, candidate.tables["facts"])
+        and _has_same_optional_tables(writer.table, previous, optional)
     ):
         return None
-    return commit(store, manifest, {name: candidate.tables[name] for name in ("facts", "changes")})
+    return commit(store, manifest, {name: candidate.tables[name] for name in ("facts", "changes")} | optional)
 
 
 def commit(store: Store, manifest: Manifest, new_tables: dict[str, pa.Table]) -> Manifest:
-    """Write the tables that the manifest does not name yet, and then the manifest."""
+    """Writes the tables that the manifest does not name yet, and then the manifest."""
     writer = Writer.of(store, manifest.version)
     with ThreadPoolExecutor() as pool:
         written = pool.map(writer.write_table, new_tables, new_tables.values())
         files = manifest.tables | dict(zip(new_tables, written, strict=True))
-    manifest = replace(manifest, tables={name: files[name] for name in TABLES})
+    manifest = replace(
+        manifest, tables={name: files[name] for name in (*TABLES, *OPTIONAL_TABLES) if name in files}
+    )
     check_not_overtaken(store)
     store.table.commit(manifest)
     store.table.sweep()
@@ -101,10 +105,23 @@ def _has_same_facts(table: VersionedTable, previous: Manifest, manifest: Manifes
     )
 
 
+def _has_same_optional_tables(
+    table: VersionedTable, previous: Manifest, optional: dict[str, pa.Table]
+) -> bool:
+    if previous.tables.keys() & OPTIONAL_TABLES.keys() != optional.keys():
+        return False
+    for name, rows in optional.items():
+        columns = [column for column in rows.column_names if column != "version"]
+        is_sound = table.fault(previous.tables[name].files[0]) is None
+        if not (is_sound and table.read(previous, name, columns).equals(rows.select(columns))):
+            return False
+    return True
+
+
 def _shared(
     writer: Writer, name: str, previous: Manifest | None, next_parts: Callable[[Sequence[Part]], list[Part]]
 ) -> TableFile:
-    """The table of the parts that follow from the previous version's. What a damaged part held is written anew."""
+    """Gives the table of the parts that follow from the previous version's. What a damaged part held is written anew."""
     if previous is None:
         return writer.table_of(name, next_parts([]))
     file = previous.tables[name]
@@ -129,7 +146,7 @@ def _shared(
 def _messages(
     config: Config, writer: Writer, source: MessageSource, previous: Manifest | None
 ) -> tuple[TableFile, str | None]:
-    """The table, and the model that made its vectors."""
+    """Gives the table, and the model that made its vectors."""
     if not (config.publish_messages and any(each.has_messages for each in config.sources.values())):
         return _shared(writer, "messages", previous, partial(_no_parts, writer.table)), None
     from factfold.publish.messages import MessageParts, model_for
@@ -159,7 +176,7 @@ def _no_parts(table: VersionedTable, old: Sequence[Part]) -> list[Part]:
 
 
 def config_hash(config: Config) -> str:
-    """Of what decides the table, and not of where its files are or which machines do the work."""
+    """Gives a hash of what decides the table, and not of where its files are or which machines do the work."""
     settings = config.model_dump(
         include={"defaults", "predicates", "vocabulary", "mask"}, exclude_defaults=True
     )

@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from factfold.common.schema import TABLES
 from factfold.engine.graph import session
-from factfold.publish.candidate import changes_between, corrections_table, next_version, published_facts
+from factfold.publish.candidate import changes_between, next_version, published_facts
 from factfold.publish.commit import commit
 from factfold.publish.files import table_counts
-from factfold.publish.revived import revived_tables
+from factfold.publish.revived import corrected_tables
 from factfold.store.backup import back_up
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest
@@ -40,9 +39,12 @@ def rollback(warehouse: Warehouse, decisions: Decisions, version: int) -> Manife
     for name, file in shared.items():
         if table.folder_fault(file):
             shared[name] = table.join(name, file.files, number)
+    # Whose ids are whose is no part of what is rolled back.
+    if (identities := newest.tables.get("identities")) and not table.fault(identities.files[0]):
+        shared["identities"] = identities
     tables = {"facts": table.read(restored, "facts")}
     if any(entry.is_correction and entry.at > restored.published_at for entry in decisions.audit):
-        tables = _corrected(warehouse, decisions, restored)
+        tables = corrected_tables(warehouse, decisions, restored)
     facts = tables["facts"]
     tables["facts"] = facts.set_column(
         facts.schema.get_field_index("version"), "version", pa.repeat(number, len(facts))
@@ -60,20 +62,3 @@ def rollback(warehouse: Warehouse, decisions: Decisions, version: int) -> Manife
         gap_until=None,
     )
     return commit(warehouse.store, manifest, tables)
-
-
-def _corrected(warehouse: Warehouse, decisions: Decisions, restored: Manifest) -> dict[str, pa.Table]:
-    table = warehouse.store.table
-    revived = revived_tables(warehouse, decisions, restored)
-    with warehouse.open(read_only=True) as shard:
-        shard.bind(as_of=restored.as_of, version=restored.version)
-        shard.give(
-            old_facts=table.read(restored, "facts"),
-            old_history=table.read(restored, "history"),
-            corrections=corrections_table(warehouse, decisions),
-            stored_intervals="from restored_intervals",
-            stored_facts="from revived_facts",
-            all_facts="from restored_facts",
-            **revived,
-        )
-        return {name: shard.arrow(name).cast(TABLES[name]) for name in ("facts", "history")}

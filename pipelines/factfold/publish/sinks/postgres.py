@@ -15,7 +15,7 @@ try:
 except ImportError:
     raise MissingExtraError("A PostgreSQL sink", "postgres") from None
 
-_TYPES = {"string": "text", "double": "double precision", "int64": "bigint"}
+_TYPES = {"string": "text", "double": "double precision", "int64": "bigint", "bool": "boolean"}
 _WAIT_SECONDS = 10
 _BATCH = 10_000
 # Every table of facts has these, whichever release wrote it.
