@@ -77,6 +77,18 @@ def test_a_store_follows_its_copy_and_never_spoils_it(address, tmp_path):
     assert contents(first) == restored(address, second.root) == whole
 
 
+def test_a_copied_store_leaves_the_backup_alone_and_a_moved_backup_is_followed(tmp_path):
+    store = Store(tmp_path / "a")
+    write(store, str(tmp_path / "copy"), x="1")
+    with pytest.raises(ConfigError, match="was copied or moved"):
+        with backup.changing(Store(shutil.copytree(store.root, tmp_path / "trial"))):
+            pass
+
+    moved = str((tmp_path / "copy").rename(tmp_path / "moved"))
+    write(store, moved, y="2")
+    assert (restored(moved, tmp_path / "b"), backup.earlier_backups(store)) == ({"x": "1", "y": "2"}, [])
+
+
 def test_of_two_jobs_on_s3_the_earlier_one_is_stopped(bucket, tmp_path):
     address, earlier, later = f"s3://{bucket.name}/copy", Store(tmp_path / "a"), Store(tmp_path / "b")
     write(earlier, address, x="1")

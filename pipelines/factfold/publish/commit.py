@@ -65,6 +65,7 @@ def publish(
         embedding_model=model,
         has_messages=config.publish_messages,
         is_interim=is_interim,
+        timezones=tuple(sorted({source.timezone for source in config.sources.values()})),
     )
     optional = {name: rows for name in OPTIONAL_TABLES if (rows := candidate.tables.get(name))}
     if (

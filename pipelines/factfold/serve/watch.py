@@ -14,7 +14,7 @@ from factfold.pipeline import open_pipeline
 from factfold.pipeline.recording import recording_failure
 from factfold.publish.sinks.delivery import deliver
 from factfold.store.decisions import Decisions
-from factfold.store.runs import Run
+from factfold.store.runs import Run, list_runs
 from factfold.store.store import Store
 
 log = logging.getLogger("factfold")
@@ -42,8 +42,6 @@ class Watcher:
         self._troubled_at: object = None
         self.runs = 0
         self.failures = 0
-        # Whether the last run failed or was blocked.
-        self.is_stuck = False
         # Why the last run's result did not reach readers.
         self.trouble: str | None = None
 
@@ -76,12 +74,11 @@ class Watcher:
                 run = self._run()
             except Exception:
                 self.failures += 1
-                self.is_stuck = True
                 raise
             if run.is_trouble:
                 log.warning("Blocked: %s", run.reason)
             self.failures += run.is_trouble
-            self.is_stuck, self.trouble, self._read = run.is_trouble, run.reason, found
+            self.trouble, self._read = run.reason, found
             self._troubled_at = self._state()
             return True
 
@@ -96,7 +93,9 @@ class Watcher:
         return run
 
     def _state(self) -> object:
-        return self._store.table.versions(), Decisions.path_in(self._store).stat().st_mtime_ns
+        """Gives what changes when someone decides something, or another run publishes."""
+        published = [run.run_id for run in list_runs(self._store) if run.outcome == "published"][:1]
+        return published, Decisions.path_in(self._store).stat().st_mtime_ns
 
     def _feed(self) -> bool:
         """Follows the configuration as it is now, so that no copy goes to a sink's earlier address."""

@@ -32,6 +32,8 @@ class _Note(BaseModel):
 
     address: str
     index: Index
+    # The store's folder when this was written.
+    root: Path | None = None
     # A command has begun to change the store, and the copy does not have its work yet.
     is_ahead: bool = False
     is_restoring: bool = False
@@ -53,7 +55,12 @@ def changing(store: Store, config: Config | None = None) -> Iterator[None]:
     """
     with store.locked():
         if config:
-            _leave_other_copy(store, config.backup_to)
+            _follow_address(store, config.backup_to)
+        elif (note := _note(store)) and note.root != store.root:
+            raise ConfigError(
+                f"{store.root} was copied or moved from {note.root}, whose backup is {note.address}. Pass its "
+                f"--config; or delete its {BACKUP_NOTE} to make it a store with no backup."
+            )
         address = config.backup_to if config else backup_address(store)
         with BackupCopy(address).taking_turns() if address else nullcontext():
             if address:
@@ -99,11 +106,15 @@ def earlier_backups(store: Store) -> list[str]:
     return [*filter(may_hold_copy, {*store.noted().get("earlier_backups", ())} - {backup_address(store)})]
 
 
-def _leave_other_copy(store: Store, address: str | None) -> None:
-    if (earlier := backup_address(store)) and earlier != address:
-        log.warning("The backup at %s is no longer kept up to date, and no erasure reaches it.", earlier)
-        store.note(earlier_backups=sorted({*store.noted().get("earlier_backups", ()), earlier}))
-        (store.root / BACKUP_NOTE).unlink()
+def _follow_address(store: Store, address: str | None) -> None:
+    """Remembers the earlier address, if `backup_to` has changed. The copy may have been moved to the new one."""
+    if (note := _note(store)) and note.address != address:
+        log.warning("A backup at %s is no longer kept up to date, and no erasure reaches it.", note.address)
+        store.note(earlier_backups=sorted({*store.noted().get("earlier_backups", ()), note.address}))
+        if address:
+            _write_note(store, note.model_copy(update={"address": address}))
+        else:
+            (store.root / BACKUP_NOTE).unlink()
 
 
 def _take_over(store: Store, address: str) -> None:
@@ -258,4 +269,5 @@ def _note(store: Store) -> _Note | None:
 
 
 def _write_note(store: Store, note: _Note) -> None:
+    note.root = store.root
     Folder(store.root).put(BACKUP_NOTE, note.model_dump_json().encode(), replace=True)

@@ -1,11 +1,13 @@
 """Figures for Prometheus. No label names a subject or a tenant."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from factfold.errors import ConfigError
 from factfold.publish.sinks.delivery import sink_states
 from factfold.reader.selection import STATUSES
 from factfold.serve.http.service import Service
@@ -47,13 +49,20 @@ class Metrics(Collector):
         if watcher := self._service.watcher:
             yield CounterMetricFamily("factfold_watch_runs", "Runs that the inbox caused.", watcher.runs)
             yield CounterMetricFamily("factfold_watch_failures", "Those blocked or failed.", watcher.failures)
+        if not self._service.location.startswith("s3://"):
+            yield from _runs(Store(self._service.location))
         if config := self._service.config:
-            yield from _runs(Store(config.store))
+            # The file may have gained a sink since the server started. An error in it must not cost the metrics.
+            with suppress(ConfigError):
+                config = self._service.current_config()
+            states = sink_states(config, Store(config.store))
             behind = GaugeMetricFamily(
-                "factfold_sink_behind", "1 unless the sink is current.", labels=["sink"]
+                "factfold_sink_behind", "1 unless the sink is current, and has left no copy.", labels=["sink"]
             )
-            for each in sink_states(config, Store(config.store)):
-                behind.add_metric([each["sink"]], each["state"] != "current")
+            for name in dict.fromkeys(each["sink"] for each in states):
+                behind.add_metric(
+                    [name], any(each["sink"] == name and each["state"] != "current" for each in states)
+                )
             yield behind
 
 
