@@ -80,9 +80,9 @@ def test_a_store_follows_its_copy_and_never_spoils_it(address, tmp_path):
 def test_a_copied_store_leaves_the_backup_alone_and_a_moved_backup_is_followed(tmp_path):
     store = Store(tmp_path / "a")
     write(store, str(tmp_path / "copy"), x="1")
-    with pytest.raises(ConfigError, match="was copied or moved"):
-        with backup.changing(Store(shutil.copytree(store.root, tmp_path / "trial"))):
-            pass
+    trial = Store(shutil.copytree(store.root, tmp_path / "trial"))
+    with pytest.raises(ConfigError, match="was copied or moved"), backup.changing(trial):
+        pass
 
     moved = str((tmp_path / "copy").rename(tmp_path / "moved"))
     write(store, moved, y="2")

@@ -122,7 +122,7 @@ def _has_same_optional_tables(
 def _shared(
     writer: Writer, name: str, previous: Manifest | None, next_parts: Callable[[Sequence[Part]], list[Part]]
 ) -> TableFile:
-    """Gives the table of the parts that follow from the previous version's. What a damaged part held is written anew."""
+    """Gives the table whose parts follow from the previous version's. What a damaged part held is written anew."""
     if previous is None:
         return writer.table_of(name, next_parts([]))
     file = previous.tables[name]

@@ -97,20 +97,25 @@ def backup_address(store: Store) -> str | None:
 def earlier_backups(store: Store) -> list[str]:
     """Gives each address that was once `backup_to` and may still hold a copy, which no erasure reaches."""
 
+    lineages = store.noted().get("earlier_backups", {})
+
     def may_hold_copy(address: str) -> bool:
         try:
-            return BackupCopy(address).newest() is not None
+            newest = BackupCopy(address).newest()
         except (StoreError, OSError):
             return True
+        return newest is not None and newest.lineage == lineages[address]
 
-    return [*filter(may_hold_copy, {*store.noted().get("earlier_backups", ())} - {backup_address(store)})]
+    return [address for address in lineages if address != backup_address(store) and may_hold_copy(address)]
 
 
 def _follow_address(store: Store, address: str | None) -> None:
     """Remembers the earlier address, if `backup_to` has changed. The copy may have been moved to the new one."""
     if (note := _note(store)) and note.address != address:
         log.warning("A backup at %s is no longer kept up to date, and no erasure reaches it.", note.address)
-        store.note(earlier_backups=sorted({*store.noted().get("earlier_backups", ()), note.address}))
+        store.note(
+            earlier_backups=store.noted().get("earlier_backups", {}) | {note.address: note.index.lineage}
+        )
         if address:
             _write_note(store, note.model_copy(update={"address": address}))
         else:
