@@ -53,7 +53,9 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
     new_records_only: bool = Field(default=False, description="Do not read the partitions' files again.")
     accept_rejects: bool = Field(default=False, description="Publish despite many rejects.")
     accept_deletes: bool = Field(default=False, description="Publish although most facts end.")
-    accept_new_ids: bool = Field(default=False, description="Publish although erasures could not follow new ids.")
+    accept_new_ids: bool = Field(
+        default=False, description="Publish although erasures could not follow new ids."
+    )
     allow_owed_calls: bool = Field(default=False, description="Publish without some model replies.")
 
     _closing: ExitStack = PrivateAttr()
@@ -85,7 +87,9 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
             config = self._pipeline.config if self._pipeline else self.location.load().at(self.as_of)
             with forwarded_log(context.log, known_names(config)):
                 if self._pipeline is None:
-                    consent = Consent(self.accept_rejects, self.accept_deletes, self.allow_owed_calls, self.accept_new_ids)
+                    consent = Consent(
+                        self.accept_rejects, self.accept_deletes, self.allow_owed_calls, self.accept_new_ids
+                    )
                     run = _run_of(context, Store(config.store)) if is_step_of_run else None
                     opening = open_pipeline(
                         config, consent, run=run, create=create, is_preview=is_preview, is_erasure=is_erasure
