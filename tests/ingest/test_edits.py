@@ -149,3 +149,23 @@ def test_a_refilled_table_is_read_again_and_its_earlier_rows_stay(project, execu
     execute(fill(("ben", 1, "y"), ("cy", 2, "z")))
 
     assert ingested(project) == ([("ana", 1, "x"), ("ben", 1, "y"), ("cy", 2, "z")], {})
+
+
+def test_a_row_that_a_change_feed_deletes_stops_counting_until_the_mark_is_dropped(project):
+    project.configure(sources={"app": WITH_IDS}, shards=2)
+    project.write(
+        "logs/1", [event(user, day, "csv", f"{user}{day}") for user in "abc" for day in range(1, 5)]
+    )
+    project.run()
+    marks = [
+        event("a", 1, "csv", "a1") | {"_fivetran_deleted": True},
+        {"id": "b1", "_ab_cdc_deleted_at": at(9)},
+        {"id": "c1", "__deleted": "true"},
+    ]
+    project.write("logs/2", marks)
+    project.run()
+    assert project.facts("subject", "total_count") == [("a", 3), ("b", 3), ("c", 3)]
+
+    project.command("drop", "--source", "app", "--file", "logs/2")
+    project.run()
+    assert project.facts("subject", "total_count") == [("a", 4), ("b", 4), ("c", 4)]

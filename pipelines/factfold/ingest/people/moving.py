@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from factfold.store.fields import field_paths
 from factfold.store.intake import Intake
+from factfold.store.rewriting import _copy_with_messages
 from factfold.store.segments import Segment, copy_to_segments, read_segments
 from factfold.store.shard import Shard
 from factfold.store.tables import TABLES
@@ -78,7 +79,9 @@ def _arrive(shard: Shard, intake: Intake, tables: dict[str, pa.Table]) -> None:
     """The rows pass the gate again, since the person's erasures now hold for them."""
     shard.give(arriving_events=tables["events"], incoming_events="from absent_events")
     intake.decisions.apply_to(shard, "arriving_events")
-    intake.admit_events(shard, field_paths(tables["events"].column_names), is_new_to_key=False)
+    intake.admit_events(
+        shard, field_paths(tables["events"].column_names), is_new_to_key=False, is_stored=True
+    )
     arrived = copy_to_segments(shard, "from keyed_events order by read_id, line, place", shard.folder)
     if not arrived:
         return
@@ -88,10 +91,9 @@ def _arrive(shard: Shard, intake: Intake, tables: dict[str, pa.Table]) -> None:
     shard.insert("repeated_keys", "arrived_repeats")
     for name in _OF_MESSAGES:
         if tables[name].num_rows:
+            shard.give(arriving_rows=tables[name], old_events="from arriving_events")
             absent = f"from arriving_rows anti join main.{name} using (tenant, subject, message_key)"
-            shard.give(arriving_rows=tables[name], **{f"incoming_{name}": absent})
-            permitted = TABLES[name].permitted_by or f"incoming_{name}"
-            shard.insert(name, f"from {permitted} semi join events using (tenant, subject, message_key)")
+            _copy_with_messages(shard, name, TABLES[name], absent)
 
 
 def _leave(shard: Shard, moves: pa.Table) -> None:
