@@ -1,5 +1,7 @@
 -- One row for each statement that a model found to say the same as an earlier one, with the first wording of that.
 -- materialized
+-- skip if empty: applied_verdicts
+-- then: no rows (tenant varchar, subject varchar, statement_key ubigint, spelling varchar, value varchar)
 with recursive repeats as (
     select * from judged_pairs
     where verdict = 'same' and has_same_topic

@@ -1,5 +1,7 @@
 -- One row for each of `made_statements`. One that only says an earlier one again in other words takes its spelling
 -- and value, so that both are evidence of one fact. Its `object` and `quote` stay its own.
+-- skip if empty: applied_verdicts
+-- then: from made_statements
 select
     made.* replace (
         coalesce(first_wordings.spelling, made.spelling) as spelling,

@@ -1,4 +1,6 @@
 -- One row for each earlier value that, by a model's verdict, a later statement ends or replaces.
+-- skip if empty: applied_verdicts
+-- then: no rows (tenant varchar, subject varchar)
 select
     later.* replace (earlier.entity as entity, earlier.predicate as predicate, earlier.spelling as object),
     if(judged_pairs.verdict = 'ends', 'verdict_ends', 'verdict_replaces') as reason,
