@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from factfold.common.values import trimmed
+from factfold.privacy.subjects import as_id
 from factfold.store.decisions import Decisions
 from factfold.store.sealing import Sealer
 from factfold.store.store import Store
@@ -20,7 +20,7 @@ def decision_log(location: str, tenant: str, subject: str | None) -> list[dict[s
         for correction in decisions.corrections
         if sealer or not correction.is_sealed
     }
-    wanted = decisions.subject_keys(trimmed(tenant), [trimmed(subject)]).values() if subject else None
+    wanted = decisions.subject_keys(as_id(tenant), [as_id(subject)]).values() if subject else None
     return [
         {**dict(entry), "subject_key": entry.subject_key[:_SHOWN_KEY_LENGTH], "reason": reasons.get(entry.at)}
         for entry in decisions.audit

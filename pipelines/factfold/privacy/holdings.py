@@ -172,12 +172,17 @@ def holdings_of(
                 f"from wanted_people where shard_of(tenant, subject, {len(warehouse.shards)}) = {number}"
             )
             if own.num_rows:
-                found |= {(each.tenant, each.subject): each for each in holdings_in(shard, decisions, own)}
+                found |= {
+                    (each.tenant, each.subject): each
+                    for each in holdings_in(shard, decisions, own, with_endings=True)
+                }
     return found
 
 
-def holdings_in(shard: Shard, decisions: Decisions, people: pa.Table) -> Iterator[Holdings]:
-    """Of these tenants and subjects. The shard's graph stays set to their events."""
+def holdings_in(
+    shard: Shard, decisions: Decisions, people: pa.Table, *, with_endings: bool = False
+) -> Iterator[Holdings]:
+    """Of these tenants and subjects. The shard's graph stays set to their events. Only an erasure needs endings."""
     shard.give(held_people=people)
     shard.bind(as_of=END_OF_TIME)
     choose_events(
@@ -205,7 +210,7 @@ def holdings_in(shard: Shard, decisions: Decisions, people: pa.Table) -> Iterato
         (held.memory_lines if row["kind"] == "memory" else held.messages[row["message_key"]]).append(row)
     for held, row in rows("held_claims"):
         held.claims[row["message_key"]].append(row)
-    for held, row in rows(_DERIVED_ENDINGS) if any(held.statements for held in found.values()) else ():
+    for held, row in rows(_DERIVED_ENDINGS) if with_endings else ():
         held.endings.append(row)
     return iter(found.values())
 

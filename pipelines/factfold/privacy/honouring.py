@@ -36,10 +36,13 @@ def honour_requests(config: Config, warehouse: Warehouse, intake: Intake) -> boo
     if not (decisions.requests or any(source.has_messages for source in config.sources.values())):
         return False
     fields, known = Fields(config, warehouse.setting("predicate_paths", {})), len(decisions.erasures)
-    is_changed = False
+    is_changed, kept = False, _how_many(decisions)
     for number in warehouse.shards:
         with warehouse.open(number) as shard:
-            is_changed |= _honour_in(shard, decisions, fields, store.sealer())
+            people = _people_to_look_at(shard, decisions, kept)
+            is_changed |= bool(people.num_rows) and _honour_in(
+                shard, decisions, people, fields, store.sealer()
+            )
     for request in decisions.requests:
         # These are of people whom the warehouse no longer has. A log that is read again must still meet them.
         if _is_due(request):
@@ -59,6 +62,10 @@ def honour_requests(config: Config, warehouse: Warehouse, intake: Intake) -> boo
     if len(decisions.erasures) > known:
         erase_from_warehouse(warehouse, intake)
         clear_inbox(config, warehouse, decisions)
+    for number in warehouse.shards if decisions.requests else ():
+        with warehouse.open(number) as shard, shard.transaction():
+            state = [shard.setting("voting_rules"), _how_many(decisions)]
+            shard.save_settings(honoured=[state, shard.setting("settled_read_id", 0)])
     return bool(pending)
 
 
@@ -88,12 +95,26 @@ def dismiss(warehouse: Warehouse, decisions: Decisions, request_id: str) -> None
     decisions.save(warehouse.store)
 
 
-def _honour_in(shard: Shard, decisions: Decisions, fields: Fields, sealer: Sealer | None) -> bool:
-    """Bring the kept requests of the shard's subjects up to date. Says whether any has changed."""
+def _how_many(decisions: Decisions) -> list[int]:
+    """Differs if the decisions are a backup from before some of the requests."""
+    return [len(decisions.requests), sum(len(request.erasures) for request in decisions.requests)]
+
+
+def _people_to_look_at(shard: Shard, decisions: Decisions, kept: list[int]) -> pa.Table:
+    """Those with a request whose evidence has changed since the last time, or whose request is due."""
+    state, read_id = shard.setting("honoured", (None, None))
     decisions.apply_to(shard, "events")
-    if not (people := shard.arrow("requesting_subjects")).num_rows:
-        return False
-    holdings = list(holdings_in(shard, decisions, people))
+    if state != [shard.setting("voting_rules"), kept]:
+        return shard.arrow("requesting_subjects")
+    due = [request.subject_key for request in decisions.requests if _is_due(request)]
+    return shard.arrow("changed_requesters", honoured_read_id=read_id, due_keys=due)
+
+
+def _honour_in(
+    shard: Shard, decisions: Decisions, people: pa.Table, fields: Fields, sealer: Sealer | None
+) -> bool:
+    """Bring the kept requests of these subjects of the shard up to date. Says whether any has changed."""
+    holdings = list(holdings_in(shard, decisions, people, with_endings=any(map(_is_due, decisions.requests))))
     asked, covered = _by_request(shard.rows("forget_requests")), _by_request(shard.rows("request_coverage"))
     kept = {request.request_id: request for request in decisions.requests}
     by_subject = defaultdict(list)

@@ -69,6 +69,12 @@ def add_erasures(
     return Loss(lost, messages, corrections)
 
 
+def kept_message(held: Holdings, key: str, claims: list[Row], sealer: Sealer | None) -> KeptMessage:
+    episode_key = held.keys.of(held.messages[key][0]["episode"] or "")
+    message = KeptMessage(subject_key=held.subject_key, episode_key=episode_key, message_key=key, claims="")
+    return message.with_claims(claims, sealer)
+
+
 def ending_of(held: Holdings, fact: Fact, at: datetime, until: datetime | None = None) -> Ending:
     key = held.keys.of(f"{fact.entity}\n{fact.value}")
     return Ending(predicate=fact.predicate, fact_key=key, ended_at=at, until=until)
@@ -112,12 +118,7 @@ def _kept_messages(
                 _kept_claim(held, erased, claim, statements.get(claim["claim_no"], first | claim), texts[key])
                 for claim in held.claims[key]
             )
-            kept[key] = KeptMessage(
-                subject_key=held.subject_key,
-                episode_key=held.keys.of(first["episode"] or ""),
-                message_key=key,
-                claims="",
-            ).with_claims([claim for claim in claims if claim], sealer)
+            kept[key] = kept_message(held, key, [claim for claim in claims if claim], sealer)
     return kept
 
 

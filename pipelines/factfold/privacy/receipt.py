@@ -10,7 +10,7 @@ from factfold.errors import ConfigError
 
 OUT_OF_REACH = (
     "the source logs",
-    "backups and snapshots of the store, and old object versions in a versioned bucket",
+    "backups and snapshots of the store other than `backup_to`, and old object versions in a versioned bucket",
     "exports, reports and other copies that were made from it",
     "text that was sent to a language model's provider",
     "mentions of the subject in other subjects' messages and facts",

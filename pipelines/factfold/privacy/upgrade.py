@@ -10,8 +10,12 @@ import pyarrow.compute as pc
 
 from factfold.config.settings import Config, fingerprint
 from factfold.config.text import Mask
+from factfold.privacy.holdings import holdings_in
+from factfold.privacy.keeping import kept_message
 from factfold.privacy.republishing import republished
 from factfold.publish.rewriting import rewrite_versions
+from factfold.store.decisions import Decisions
+from factfold.store.kept_claims import as_kept
 from factfold.store.manifest import FORMAT_VERSION, Manifest, Part
 from factfold.store.migrations import UNLABELLED, UPGRADE_OWED
 from factfold.store.ordering import in_order
@@ -19,10 +23,11 @@ from factfold.store.warehouse import Warehouse
 from factfold.text.masking import MASKS, mask
 
 
-def finish_upgrade(config: Config, warehouse: Warehouse) -> None:
+def finish_upgrade(config: Config, warehouse: Warehouse, decisions: Decisions) -> None:
     store = warehouse.store
     if store.noted().get(UPGRADE_OWED):
         _upgrade_versions(config, warehouse)
+        _keep_claims_of_erased_messages(warehouse, decisions)
         store.note(**{UPGRADE_OWED: None})
     if warehouse.setting(UNLABELLED) and (
         model := config.llm.model or os.environ.get("FACTFOLD_LLM_MODEL", "").strip()
@@ -33,6 +38,26 @@ def finish_upgrade(config: Config, warehouse: Warehouse) -> None:
                 query = "update main.llm_replies set prompt_key = ? where prompt_key = 'format 1'"
                 shard.con.execute(query, [fingerprint([model, None])])
                 shard.save_settings(**{UNLABELLED: None})
+
+
+def _keep_claims_of_erased_messages(warehouse: Warehouse, decisions: Decisions) -> None:
+    """An earlier release erased a whole message, and left its other claims in the warehouse alone."""
+    if not any(erasure.predicate and erasure.text_keys for erasure in decisions.erasures):
+        return
+    known = {(each.subject_key, each.message_key) for each in decisions.kept_messages}
+    for number in warehouse.shards:
+        with warehouse.open(number) as shard:
+            decisions.apply_to(shard, "events")
+            people = shard.arrow(
+                "select distinct tenant, subject from matching_erasures where predicate is not null"
+            )
+            decisions.kept_messages += [
+                kept_message(held, key, [as_kept(claim, None) for claim in claims], warehouse.store.sealer())
+                for held in (holdings_in(shard, decisions, people) if people.num_rows else ())
+                for key, claims in held.claims.items()
+                if held.messages[key][0]["text"] is None and (held.subject_key, key) not in known
+            ]
+    decisions.save(warehouse.store)
 
 
 def _upgrade_versions(config: Config, warehouse: Warehouse) -> None:

@@ -13,7 +13,7 @@ from factfold.store.warehouse import Warehouse
 
 def keep_up(config: Config, warehouse: Warehouse, intake: Intake) -> None:
     """Seal what has become sensitive, and finish what was killed halfway or what a restored backup lacks."""
-    finish_upgrade(config, warehouse)
+    finish_upgrade(config, warehouse, intake.decisions)
     protect_inbox(config, warehouse.store)
     finish_rekey(warehouse, intake.decisions)
     seal_the_past(warehouse, intake.decisions, config.sensitive_predicates)
