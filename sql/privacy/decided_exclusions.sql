@@ -1,6 +1,10 @@
 -- One row for each statement, message and voted value that a decision keeps out: an erasure, or a request in chat
 -- as it was kept.
 -- variables: secret
+-- skip if empty: erasures where predicate is not null
+-- skip if empty: chat_requests where not is_dismissed
+-- then: no rows (tenant varchar, subject varchar, kind varchar, reason varchar, statement_key ubigint,
+--   message_key varchar, predicate varchar, value varchar, context varchar, cutoff timestamptz, stand_in varchar)
 with keyed as (
     select
         tenant,

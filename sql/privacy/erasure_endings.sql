@@ -1,5 +1,7 @@
 -- One row for each retraction that an erasure kept by keyed hash, in the columns of `retractions`.
 -- variables: secret
+-- skip if empty: erasures where len(endings) > 0
+-- then: no rows (tenant varchar, subject varchar)
 with endings as (
     select distinct
         tenant,

@@ -1,6 +1,8 @@
 -- One row for each standing request whose own words are gone, in the columns of `forget_requests`. It knows the words
 -- that it names by keyed hash, and here gets back those that the subject's texts still have.
 -- variables: secret
+-- skip if empty: chat_requests where len(searches) > 0
+-- then: no rows (tenant varchar, subject varchar)
 with live as (
     select
         tenant,

@@ -1,6 +1,8 @@
 -- One row for each of `incoming_claims` that states nothing erased. The claims that an erasure kept, with their
 -- stand-ins, are put back afterwards.
 -- variables: secret
+-- skip if empty: erasures where predicate is not null
+-- then: from incoming_claims
 with keyed as (
     select
         claims.tenant,

@@ -1,6 +1,8 @@
 -- One row for each of `incoming_llm_replies`, without a reply that states what an erasure removes. Its message may
 -- have given no such claim: another model read it otherwise, or the reply was not borne out.
 -- variables: secret
+-- skip if empty: erasures where predicate is not null
+-- then: from incoming_llm_replies
 with proposals as (
     select
         tenant,

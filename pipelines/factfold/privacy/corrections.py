@@ -3,7 +3,7 @@
 import logging
 from datetime import UTC, datetime
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Literal
 
 import pyarrow.compute as pc
 
@@ -106,9 +106,3 @@ def record_correction(
         AuditEntry(at=now, action=f"correct: {action}", subject_key=key, predicate=predicate)
     )
     decisions.save(store)
-
-
-def correct(*arguments: Any, **named: Any) -> dict[str, Any]:
-    from factfold.pipeline import forget
-
-    return forget.correct(*arguments, **named)

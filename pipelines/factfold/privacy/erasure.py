@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from factfold.common.schema import TIMESTAMP
+from factfold.consolidate.shared import short_shared_facts
 from factfold.engine.graph import Row
+from factfold.privacy.republishing import FACT_TABLES
 from factfold.publish.rewriting import each_part, rewrite_versions
 from factfold.store.decisions import Decisions
 from factfold.store.erased import ErasedParts
@@ -43,6 +45,7 @@ def finish_erasures(warehouse: Warehouse, intake: Intake) -> None:
     # Only these: someone forgotten earlier may have come back with new events.
     erase_from_versions(warehouse, decisions, pending)
     erase_from_warehouse(warehouse, intake)
+    erase_short_facts(warehouse, decisions)
     for erasure in pending:
         erasure.is_done = True
     decisions.save(warehouse.store)
@@ -53,6 +56,28 @@ def erase_from_warehouse(warehouse: Warehouse, intake: Intake) -> None:
     rewrite_warehouse(warehouse, intake, len(warehouse.shards))
     with warehouse.open() as shard, shard.transaction():
         shard.save_settings(erased=len(intake.decisions.erasures))
+
+
+def erase_short_facts(warehouse: Warehouse, decisions: Decisions) -> None:
+    """Take out of each version the shared facts that fall short without the erased votes."""
+    table = warehouse.store.table
+    manifests = table.manifests(skip_damaged=True)
+    short = short_shared_facts(warehouse, decisions, manifests)
+    if not any(short.values()):
+        return
+    previous = {later.version: earlier.version for earlier, later in pairwise(manifests)}
+
+    def without_short(manifest: Manifest, name: str, part: Part) -> list[pa.Table] | None:
+        # A version's changes also name the facts that it ended.
+        versions = [manifest.version, previous.get(manifest.version, 0) * (name == "changes")]
+        ids = [fact_id for version in versions for fact_id in short.get(version, ())]
+        if not ids or name not in FACT_TABLES:
+            return None
+        rows = table.open(part).read()
+        kept = rows.filter(~pc.field("fact_id").isin(ids))
+        return [kept] if kept.num_rows < rows.num_rows else None
+
+    rewrite_versions(warehouse.store, without_short)
 
 
 def published_people(warehouse: Warehouse) -> pa.Table:

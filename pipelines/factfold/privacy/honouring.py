@@ -15,7 +15,7 @@ from factfold.common.values import compared
 from factfold.config.settings import Config
 from factfold.engine.graph import Row
 from factfold.errors import FactfoldError
-from factfold.privacy.erasure import erase_from_versions, erase_from_warehouse
+from factfold.privacy.erasure import erase_from_versions, erase_from_warehouse, erase_short_facts
 from factfold.privacy.holdings import Fact, Holdings, holdings_in
 from factfold.privacy.inbox import clear_inbox
 from factfold.privacy.keeping import add_erasures
@@ -56,6 +56,7 @@ def honour_requests(config: Config, warehouse: Warehouse, intake: Intake) -> boo
     ]
     if pending:
         erase_from_versions(warehouse, decisions, pending)
+        erase_short_facts(warehouse, decisions)
         for erasure in pending:
             erasure.is_done = True
         decisions.save(store)

@@ -31,7 +31,8 @@ def without_erased(
             return None if value is None else record | {"object": value}
         return None if predicate in FREE_TEXT and erased.text(said, episode, time) != said else record
     walk = _Walk(erased, episode, time, {*map(_plain, read_paths)}, kind == "messages")
-    return record | walk.scope({name: value for name, value in record.items() if name not in ENVELOPE}, "")
+    kept: Record = walk.scope({name: value for name, value in record.items() if name not in ENVELOPE}, "")
+    return record | kept
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from factfold.privacy.republishing import republished
+from factfold.privacy.republishing import FACT_TABLES, republished
 from factfold.publish.rewriting import rewrite_versions
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest, Part
@@ -37,7 +37,7 @@ def finish_rekey(warehouse: Warehouse, decisions: Decisions) -> None:
         decisions.save(store)
 
     def edit_part(manifest: Manifest, name: str, part: Part) -> list[pa.Table] | None:
-        if name not in ("facts", "history", "changes"):
+        if name not in FACT_TABLES:
             return None
         rows = republished(warehouse, manifest, store.table.open(part).read(), sealer)
         return None if rows is None else [rows]

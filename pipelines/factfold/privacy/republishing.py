@@ -10,6 +10,9 @@ from factfold.store.sealing import Sealer
 from factfold.store.unsealing import unsealed
 from factfold.store.warehouse import Warehouse
 
+# The published tables whose rows are of facts.
+FACT_TABLES = ("facts", "history", "changes", "covered_facts")
+
 
 def republished(
     warehouse: Warehouse,

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from factfold.config.settings import Config
 from factfold.errors import ConfigError
 from factfold.privacy.concealed import Concealment
+from factfold.privacy.republishing import FACT_TABLES
 from factfold.publish.rewriting import rewrite_versions
 from factfold.store.decisions import Decisions
 from factfold.store.encryption import Sealing
@@ -55,7 +56,7 @@ def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[st
     def edit_table(
         concealment: Concealment, manifest: Manifest, name: str, part: Part
     ) -> list[pa.Table] | None:
-        if not in_the_clear(manifest):
+        if not in_the_clear(manifest) or name not in ("messages", *FACT_TABLES):
             return None
         rows = store.table.open(part).read()
         if name == "messages":
@@ -77,7 +78,9 @@ def seal_the_past(warehouse: Warehouse, decisions: Decisions, sensitive: list[st
 
 def _seal_decisions(store: Store, decisions: Decisions, sealer: Sealer) -> None:
     lists = [decisions.corrections, *(request.corrections for request in decisions.requests)]
-    if all(each.is_sealed for own in (*lists, decisions.kept_messages) for each in own):
+    if all(each.is_sealed for own in lists for each in own) and all(
+        each.is_sealed for each in decisions.kept_messages
+    ):
         return
     for corrections in lists:
         corrections[:] = [correction.sealed(sealer) for correction in corrections]

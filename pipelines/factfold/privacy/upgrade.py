@@ -12,7 +12,7 @@ from factfold.config.settings import Config, fingerprint
 from factfold.config.text import Mask
 from factfold.privacy.holdings import holdings_in
 from factfold.privacy.keeping import kept_message
-from factfold.privacy.republishing import republished
+from factfold.privacy.republishing import FACT_TABLES, republished
 from factfold.publish.rewriting import rewrite_versions
 from factfold.store.decisions import Decisions
 from factfold.store.kept_claims import as_kept
@@ -89,7 +89,7 @@ def _upgrade_versions(config: Config, warehouse: Warehouse) -> None:
 
     def edit_part(manifest: Manifest, name: str, part: Part) -> list[pa.Table] | None:
         rows = store.table.open(part).read()
-        if name in ("facts", "history", "changes"):
+        if name in FACT_TABLES:
             new = republished(warehouse, manifest, rows, store.sealer(), masked_facts)
             return None if new is None else [new]
         if name != "messages":

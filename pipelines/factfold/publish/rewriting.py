@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from factfold.common.schema import TABLES
+from factfold.common.schema import OPTIONAL_TABLES, TABLES
 from factfold.errors import DamagedFileError
 from factfold.publish.files import Writer, table_counts
 from factfold.store.manifest import FORMAT_VERSION, Manifest, Part, TableFile
@@ -66,7 +66,7 @@ def rewrite_versions(
             return None
         if (chunks := edit_part(manifest, name, part)) is None:
             return [part]
-        counts[part] = Counter(table_counts({name: TABLES[name].empty_table()}))
+        counts[part] = Counter(table_counts({name: (TABLES | OPTIONAL_TABLES)[name].empty_table()}))
         writer = Writer.of(store, manifest.version)
         if name == "messages":
             return writer.merge(name, [chunks])
@@ -75,9 +75,10 @@ def rewrite_versions(
         )
 
     edited = dict(each_part(table, edit, manifests))
-    joined: dict[TableFile, TableFile] = {}
+    joined: dict[TableFile, TableFile | None] = {}
 
-    def rejoined(name: str, file: TableFile, version: int) -> TableFile:
+    def rejoined(name: str, file: TableFile, version: int) -> TableFile | None:
+        """None for a table that a version has only while it has rows."""
         if all(edited[part] == [part] for part in file.files):
             return file
         parts = [
@@ -86,7 +87,7 @@ def rewrite_versions(
         if any(edited[part] is None for part in file.files):
             # With no folder: one that lacked a part would read as a smaller table.
             return table.join(name, parts, version, is_whole=False)
-        return Writer.of(store, version).table_of(name, parts)
+        return Writer.of(store, version).table_of(name, parts) if parts or name in TABLES else None
 
     for manifest in manifests:
         new = manifest
@@ -97,7 +98,7 @@ def rewrite_versions(
                 changed = (
                     counts.get(file.files[0], Counter()) if edited[file.files[0]] is not None else Counter()
                 )
-                tables = new.tables | {name: joined[file]}
+                tables = {key: own for key, own in (new.tables | {name: joined[file]}).items() if own}
                 new = replace(new, tables=tables, counts=new.counts | changed, format_version=FORMAT_VERSION)
         if (new := edit_manifest(new)) != manifest:
             table.commit(new, replace=True)

@@ -90,7 +90,7 @@ def _define_cutting(graph: Graph, decisions: Decisions) -> None:
             rows = zip(*(column.to_pylist() for column in columns), strict=True)
             return pa.array([_cut(latest[0], *row) for row in rows], pa.string())
 
-        types = [VARCHAR, VARCHAR, VARCHAR, TIMESTAMP_TZ, VARCHAR]
+        types: list[Any] = [VARCHAR, VARCHAR, VARCHAR, TIMESTAMP_TZ, VARCHAR]
         graph.con.create_function("without_erased_sentences", cut, types, VARCHAR, type=PythonUDFType.ARROW)
         graph.define(
             "cut_text",

@@ -48,6 +48,4 @@ def tables(
         "claims": "from main.claims where false union all by name from format_1_claims",
         "llm_replies": "from main.llm_replies where false union all by name from format_1_replies",
         "rules": f"select * replace ('last' as vote) {stored['rules']}",
-        # Until the next run stores its rules, `explain` reads these, which may have a `where`.
-        "settings": f"""{stored["settings"]} union all select 'features', '["selection"]'""",
     }, sorted(paths)
