@@ -65,8 +65,8 @@ def quotes(block, said):
 
 def faults(store, tenant, talk):
     memory = FactStore(store, tenant)
-    own = [fact for fact in memory.facts("ana") if fact.entity is None]
-    block = memory.context("ana", max_chars=4000).lower().splitlines()
+    own = [fact for fact in memory.facts("ana", as_of=CONFIG["as_of"]) if fact.entity is None]
+    block = memory.context("ana", max_chars=4000, as_of=CONFIG["as_of"]).lower().splitlines()
 
     def has(predicate, text):
         objects = [fact.object.lower() for fact in own if fact.predicate == predicate]

@@ -20,10 +20,8 @@ def choose_messages(shard: Shard, decisions: Decisions, events: str) -> str:
         )
         withheld = shard.arrow(_EXCLUDED)
     shard.give(unpublished_messages=withheld)
-    if shard.sealing.predicates:
-        deciding = f"from {events}"
-    else:
-        deciding = f"from {events} where kind in ('user', 'assistant')"
-        shard.give(revealing_messages="select '' as tenant, '' as subject, '' as text where false")
+    # Any event may show a sensitive value. Otherwise the messages alone decide.
+    kinds = "" if shard.sealing.predicates else " where kind in ('user', 'assistant')"
+    deciding = f"from {events}{kinds}"
     choose_events(shard, decisions, deciding)
     return deciding

@@ -1,6 +1,8 @@
 -- One row for each reason for which evidence on the predicate is left out, with how many episodes that concerns.
 -- It names no value.
 -- variables: predicate
+-- skip if empty: exclusions
+-- then: no rows (reason varchar, episodes bigint, last_time timestamptz)
 with left_out as (
     select
         exclusions.reason,

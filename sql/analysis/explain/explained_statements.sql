@@ -1,6 +1,8 @@
 -- One row for each statement on the predicate, newest first. An ending that text gave is listed only if it ended
 -- something that is, so that it never names a value which was asked to be forgotten.
 -- variables: predicate
+-- skip if empty: statements
+-- then: no rows (episode varchar)
 with said as (
     select * from statements
     where predicate = $predicate

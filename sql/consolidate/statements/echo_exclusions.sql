@@ -1,5 +1,7 @@
 -- One row for each value that an episode had from memory alone. A tool call with it casts no vote: in that `context`
 -- or, without one, in any.
+-- skip if empty: round_events where kind = 'memory'
+-- then: no rows (tenant varchar, subject varchar, episode varchar, context varchar)
 select distinct
     tenant,
     subject,

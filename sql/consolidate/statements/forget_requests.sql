@@ -5,6 +5,11 @@
 -- One that was dismissed is left out, and one whose words were erased comes from `kept_searches`.
 -- variables: secret
 -- materialized
+-- skip if empty: main.claims where op in ('forget', 'withhold')
+-- skip if empty: request_erasures
+-- then: no rows (tenant varchar, subject varchar, request_key ubigint, request_id varchar, message_key varchar,
+--   claim_no integer, occurred_at timestamptz, place integer, episode varchar, quote varchar, op varchar,
+--   entity varchar, predicate varchar, object varchar, words varchar[][])
 with dismissed as (
     select * from kept_requests
     where is_dismissed

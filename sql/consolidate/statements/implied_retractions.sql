@@ -15,6 +15,7 @@ with namings as (
 variants as (
     select
         owned_statements.*,
+        rules.varies_unless,
         nullif(regexp_extract(
             compared(owned_statements.object, false), '^.+ ' || regexp_escape(rules.varies_after) || ' '
         ), '') as stem
@@ -25,13 +26,13 @@ variants as (
 
 successors as (
     select
-        * exclude (stem),
+        * exclude (stem, varies_unless),
         lag(object) over (
             partition by tenant, subject, predicate, stem order by occurred_at, event_id, place, claim_no, object
         ) as earlier_object
     from variants
     -- Two prohibitions do not rule each other out.
-    where stem is not null and not regexp_matches(stem, '\b(never|not|don.?t|stop|avoid)\b')
+    where stem is not null and not list_has_any(regexp_split_to_array(stem, '[ ,]+'), varies_unless)
 )
 
 -- Giving up a thing retracts the name that it was given.

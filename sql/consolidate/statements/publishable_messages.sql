@@ -49,8 +49,10 @@ select
     messages.place,
     messages.kind = 'user' and read_conversations.conversation is not null and borrowed.message_key is null
         as is_quotable,
-    coalesce(stated.fact_ids, []) as fact_ids
+    coalesce(stated.fact_ids, []) as fact_ids,
+    sources.timezone
 from messages
+left join sources using (source)
 left join stated using (tenant, subject, message_key)
 left join borrowed using (tenant, subject, message_key)
 left join read_conversations

@@ -1,5 +1,7 @@
 -- One row for each value of a one-valued predicate that an excluded statement replaced. The fold never sees that
 -- statement, and would let the earlier value stand.
+-- skip if empty: exclusions where kind = 'statement'
+-- then: no rows (tenant varchar, subject varchar)
 with lasting as (
     select
         said.*,

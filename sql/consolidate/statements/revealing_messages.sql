@@ -1,5 +1,7 @@
 -- One row for each text that yielded, or that repeats, one of the `concealed_values` or `revealing_notes`.
 -- materialized
+-- skip if empty: unnest($concealed::varchar[])
+-- then: no rows (tenant varchar, subject varchar, text varchar)
 with wordings as (
     select
         tenant,

@@ -1,4 +1,6 @@
 -- One row for each statement and message that would show the value of a sensitive predicate in the clear.
+-- skip if empty: unnest($concealed::varchar[])
+-- then: no rows (tenant varchar, subject varchar)
 with shown as (
     select
         tenant,

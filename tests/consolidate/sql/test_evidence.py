@@ -1,6 +1,4 @@
-from factfold.consolidate.counting import FROM_TEXT, evidence_in
 from tests.consolidate.sql.rows import day, table
-from tests.project import votes
 
 
 def test_a_statement_retracts_its_opposite_its_earlier_variant_and_a_given_up_name(run_sql):
@@ -9,6 +7,8 @@ def test_a_statement_retracts_its_opposite_its_earlier_variant_and_a_given_up_na
         (day(1), "instruction", "Send exports as CSV", "assert", None),
         (day(2), "instruction", "send mail as text", "assert", None),
         (day(3), "instruction", "send exports as PDF", "assert", None),
+        (day(3), "instruction", "never send exports as XML", "assert", None),
+        (day(4), "instruction", "never send exports as HTML", "assert", None),
         (day(4), "likes", "tea", "assert", None),
         (day(5), "has_pet", "cat", "assert", "Mochi"),
         (day(6), "has_pet", "Cat", "retract", None),
@@ -20,7 +20,12 @@ def test_a_statement_retracts_its_opposite_its_earlier_variant_and_a_given_up_na
         until=None,
     )
     said = [row | {"value": row["object"].lower()} for row in said]
-    rules = table("predicate opposite varies_after", ("instruction", None, "as"), ("likes", "dislikes", None))
+    rules = table(
+        "predicate opposite varies_after",
+        ("instruction", None, "as"),
+        ("likes", "dislikes", None),
+        varies_unless=["never"],
+    )
 
     implied = run_sql(
         "implied_retractions",
@@ -34,13 +39,3 @@ def test_a_statement_retracts_its_opposite_its_earlier_variant_and_a_given_up_na
         (4, "dislikes", "tea", "opposite"),
         (6, "has_pet_named", "Mochi", "given_up"),
     ]
-
-
-def test_the_stand_ins_for_absent_text_have_the_real_columns(project):
-    project.write("logs/a", votes("ana", "csv"))
-    project.run()
-
-    with project.pipeline() as pipeline, evidence_in(pipeline.warehouse, pipeline.decisions, 0) as shard:
-        for name in FROM_TEXT:
-            real, stand_in = (set(shard.arrow(table).schema) for table in (name, f"no_{name}"))
-            assert stand_in <= real if name == "forget_requests" else stand_in == real

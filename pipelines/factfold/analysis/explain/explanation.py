@@ -4,8 +4,9 @@ from typing import Any
 
 from factfold.common.names import COHORT_SUBJECT
 from factfold.common.values import compared, trimmed
-from factfold.consolidate.counting import evidence_in, pass_over_absent_text, shard_holding
+from factfold.consolidate.counting import evidence_in, shard_holding
 from factfold.consolidate.evidence import reading, with_files
+from factfold.consolidate.shared import shared_evidence
 from factfold.engine.graph import Graph, Row
 from factfold.store.listing import published_rows
 from factfold.store.people import persons
@@ -14,8 +15,9 @@ RULE = """
     select
         case when is_many then 'many' else 'one' end as values, support_billionths / 1e9 as min_support,
         min_episodes, min_statements, window_size as window, decay_rate, review_below, vote, context_path as per
-    from rules where predicate in ($predicate, '') order by predicate desc limit 1
+    from main.rules where predicate in ($predicate, '') order by predicate desc limit 1
 """
+_SHARED = "This predicate is shared: the subject's votes count in the ballot of `*`, the whole tenant."
 # By the `reason` of a retraction.
 _ENDINGS = {
     "said": "the user said so",
@@ -54,17 +56,27 @@ def explain(
     )
     with reading(location) as (warehouse, decisions):
         subject = persons(warehouse, tenant, [subject])[subject]
-        number = shard_holding(warehouse, tenant, subject)
-        with evidence_in(
-            warehouse, decisions, number, as_of=manifest.as_of, tenant=tenant, subject=subject
-        ) as shard:
-            pass_over_absent_text(shard)
+        min_subjects = manifest.predicate(predicate).min_subjects
+        # The tenant's ballot shows other people's episodes, so it is for operators alone.
+        is_pooled = bool(min_subjects) and subject == COHORT_SUBJECT and names_other_tenants
+        if is_pooled:
+            evidence = shared_evidence(warehouse, decisions, manifest.as_of, tenant=tenant)
+        else:
+            number = shard_holding(warehouse, tenant, subject)
+            evidence = evidence_in(
+                warehouse, decisions, number, as_of=manifest.as_of, tenant=tenant, subject=subject
+            )
+        with evidence as shard:
             shard.bind(predicate=predicate)
             found = {name: shard.rows(f"explained_{name}") for name in ("ballot", "votes", "statements")}
             (rule,) = shard.rows(RULE)
-            held = shard.rows("from new_current_facts where predicate = $predicate")
+            held = shard.rows("from new_current_facts where predicate = $predicate and not is_covered")
             exclusions = shard.rows("explained_exclusions")
-            asides = _asides(shard, tenant, any([*found.values(), exclusions]), names_other_tenants)
+            if subject == COHORT_SUBJECT:
+                asides = _too_few_subjects(shard, min_subjects) if is_pooled else []
+            else:
+                asides = _asides(shard, tenant, any([*found.values(), exclusions]), names_other_tenants)
+                asides += [_SHARED] * bool(min_subjects)
         asides += [f"In {row['episodes']:,} episode(s) {_EXCLUSIONS[row['reason']]}." for row in exclusions]
         with_files(warehouse, found["votes"], found["statements"])
         corrections = [
@@ -81,7 +93,7 @@ def explain(
         reasons += map(_decision, corrections)
     elif _evidence_of(held) != _evidence_of(facts) and subject != COHORT_SUBJECT:
         reasons.append(f"The evidence or the rules have changed since version {manifest.version} was built.")
-    if not facts and not held:
+    if not facts and not held and (is_pooled or not min_subjects):
         reasons += _why_not(rule, found["ballot"], found["statements"])
         if entity is not None and not any(found.values()) and not asides:
             reasons.append(f"No episode shows this predicate for `{trimmed(entity)}`.")
@@ -92,7 +104,7 @@ def explain(
         "version": manifest.version,
         "as_of": manifest.as_of,
         "is_fact": bool(facts),
-        "reason": " ".join([*reasons, *(asides if subject != COHORT_SUBJECT else ())]),
+        "reason": " ".join([*reasons, *asides]),
         "rule": rule,
         "facts": facts,
         "ballot": found["ballot"],
@@ -120,6 +132,7 @@ def why_fact(fact: Row, rule: Row) -> str:
         "stated": f"{value} is a fact because it was stated, with {fact['evidence_count']:,} episode(s) for it.",
         "concluded": f"An agent concluded this, and the subject did not say it: {value}",
         "pinned": f"{value} is a fact because a correction pinned it.",
+        "shared": f"{value} is a fact of the whole tenant: it has {share} episodes, from enough different subjects.",
         "cohort": f"{value} is the tenant's default: it is an active fact of {share} subjects.",
     }[fact["basis"]]
     status = {
@@ -162,6 +175,13 @@ def _why_not(rule: Row, ballot: list[Row], statements: list[Row]) -> list[str]:
         else:
             reasons.append(f"{last['object']} was stated on {last['time']:%Y-%m-%d}, but later outvoted.")
     return reasons
+
+
+def _too_few_subjects(graph: Graph, needed: int) -> list[str]:
+    short = graph.rows("explained_subjects", needed=needed)
+    return [
+        f"{row['object']} has votes of {row['subjects']:,} subject(s), and needs {needed:,}." for row in short
+    ]
 
 
 def _asides(graph: Graph, tenant: str, has_evidence: bool, names_other_tenants: bool) -> list[str]:

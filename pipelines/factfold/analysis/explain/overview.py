@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from factfold.analysis.explain.explanation import RULE, why_fact
 from factfold.common.values import compared, trimmed
-from factfold.consolidate.counting import evidence_in, pass_over_absent_text, shard_holding
+from factfold.consolidate.counting import evidence_in, shard_holding
 from factfold.consolidate.evidence import reading, with_files
 from factfold.engine.graph import Row
 from factfold.store.listing import published_rows
@@ -36,7 +36,6 @@ def overview(location: str, tenant: str, subject: str) -> list[Row]:
         with evidence_in(
             warehouse, decisions, number, as_of=manifest.as_of, tenant=tenant, subject=subject
         ) as shard:
-            pass_over_absent_text(shard)
             voted, stated = (
                 {row["predicate"] for row in shard.rows(f"select distinct predicate from {name}")}
                 for name in ("observations", "statements")

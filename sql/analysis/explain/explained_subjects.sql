@@ -1,0 +1,13 @@
+-- One row for each of the commonest values in a shared ballot that too few subjects have voted for. In the pooled
+-- events, `place` numbers the subject.
+-- variables: predicate, needed
+select
+    min(observations.spelling) as object,
+    count(distinct distinct_events.place) as subjects
+from observations
+inner join distinct_events using (episode)
+where observations.predicate = $predicate
+group by observations.entity, observations.value
+having subjects < $needed
+order by count(distinct episode) desc, object asc
+limit 3
