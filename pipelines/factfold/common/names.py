@@ -10,6 +10,5 @@ PLACEHOLDER = "FILL_IN"
 
 NOTE = "note"
 INSTRUCTION = "standing_instruction"
-# The objects of an ending or a request that names no words: every value, or what was said just before.
+# The object of an ending or a request that is about every value.
 ANY_VALUE = "*"
-LAST_MESSAGE = "^"
