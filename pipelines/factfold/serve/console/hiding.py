@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from factfold.common.values import compared
+from factfold.serve.http.access import Caller
 from factfold.store.manifest import Manifest
 
 Row = dict[str, Any]
 
 HIDDEN = "••••••"
 _SALT = secrets.token_bytes(32)
-_TEXTS = ("object", "quote", "reason")
+_TEXTS = ("object", "quote", "earlier_quote", "reason", "text")
 
 
 class Hider:
@@ -52,3 +53,11 @@ class Hider:
     def _shows(self, text: str) -> bool:
         text = compared(text)
         return any(value in text for value in self._values)
+
+
+def hider_for(caller: Caller, subject: str, reveal: bool) -> Hider:
+    """One that knows every sensitive value that the subject has ever had."""
+    hider = Hider(caller.service.table.manifest(), reveal=reveal)
+    for interval in caller.reader.history(subject):
+        hider.learn(interval.predicate, [{"object": interval.object}])
+    return hider

@@ -6,9 +6,11 @@ from dataclasses import asdict
 from fastapi import APIRouter
 
 from factfold.analysis.explain.overview import claim_keys, overview
+from factfold.common.values import trimmed
 from factfold.privacy.decision_log import decision_log
-from factfold.serve.console.hiding import Hider, Row
-from factfold.serve.http.access import IN_TURN, Caller, Calling
+from factfold.privacy.requests import requests_to_forget
+from factfold.serve.console.hiding import Hider, Row, hider_for
+from factfold.serve.http.access import IN_TURN, Calling
 from factfold.serve.http.gate import Json
 from factfold.serve.http.reading import Subject
 
@@ -20,7 +22,7 @@ _NEWEST_SHOWN = 50
 
 @router.get("/person")
 def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
-    manifest, hider = caller.service.table.manifest(), _hider(caller, subject, reveal)
+    manifest, hider = caller.service.table.manifest(), hider_for(caller, subject, reveal)
     facts = [asdict(fact) for fact in caller.reader.facts(subject, status=None)]
     history = caller.reader.history(subject)
     declared = caller.service.config.rules if caller.service.config else {}
@@ -28,6 +30,7 @@ def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
         {
             "version": manifest.version,
             "as_of": manifest.as_of,
+            "other_ids": [name for name in caller.reader.ids(subject) if name != trimmed(subject)],
             "facts": [
                 hider.row(fact | claim_keys(manifest, fact["predicate"], fact))
                 for fact in sorted(facts, key=lambda fact: fact["status"])
@@ -44,13 +47,13 @@ def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
 
 @router.get("/prompt")
 def prompt(caller: Calling, subject: Subject, query: str = "", reveal: bool = False) -> Json:
-    return Json(_hider(caller, subject, reveal).block(caller.reader.context(subject, query)))
+    return Json(hider_for(caller, subject, reveal).block(caller.reader.context(subject, query)))
 
 
 @router.get("/evidence", dependencies=IN_TURN)
 def evidence(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
     """Each predicate of which the subject has evidence, a fact or a correction; and the trail of decisions."""
-    folder, hider = caller.service.folder, _hider(caller, subject, reveal)
+    folder, hider = caller.service.folder, hider_for(caller, subject, reveal)
     found = overview(folder, caller.tenant, subject)
     for each in found:
         hider.learn(each["predicate"], [*each["episodes"], *each["statements"], *each["corrections"]])
@@ -60,6 +63,18 @@ def evidence(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
             "trail": [hider.row(entry) for entry in reversed(decision_log(folder, caller.tenant, subject))],
         }
     )
+
+
+@router.get("/requests", dependencies=IN_TURN)
+def requests(caller: Calling, subject: str | None = None, reveal: bool = False) -> Json:
+    """The requests to forget that the subject, or anyone of the tenant, made in chat. The newest come first."""
+    shown = []
+    for request in requests_to_forget(caller.service.folder, caller.tenant, subject):
+        hider = hider_for(caller, request["subject"], reveal)
+        for fact in request["facts"]:
+            hider.learn(fact["predicate"], [fact])
+        shown.append(hider.row(request) | {"facts": [*map(hider.row, request["facts"])]})
+    return Json(sorted(shown, key=lambda request: request["asked_at"], reverse=True))
 
 
 def _shown(explained: Row, hider: Hider) -> Row:
@@ -87,10 +102,3 @@ def _newest(explained: Row, rows: list[Row]) -> list[Row]:
         if claim in claims and shown[claim] <= _NEWEST_SHOWN:
             kept.append(row | {"has_older": totals[claim] > _NEWEST_SHOWN})
     return kept
-
-
-def _hider(caller: Caller, subject: str, reveal: bool) -> Hider:
-    hider = Hider(caller.service.table.manifest(), reveal=reveal)
-    for interval in caller.reader.history(subject):
-        hider.learn(interval.predicate, [{"object": interval.object}])
-    return hider

@@ -6,14 +6,14 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from factfold.serve.console import person, store
+from factfold.serve.console import deciding, person, store, tenant
 
 _STATIC = Path(__file__).parent / "static"
 
 
 def add_console(app: FastAPI, *, needs_token: bool) -> None:
     """Its routes serve its own pages, and are no part of the API's promise."""
-    for router in (person.router, store.router):
+    for router in (person.router, deciding.router, tenant.router, store.router):
         app.include_router(router, prefix="/v1/console", include_in_schema=False)
 
     @app.get("/", include_in_schema=False)

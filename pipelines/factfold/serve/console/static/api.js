@@ -21,7 +21,7 @@ export async function request(path, body) {
 }
 
 export const get = (route, query) => request(`v1/${route}?${new URLSearchParams({ tenant: session.tenant, ...query })}`);
-export const post = (route, body) => request(`v1/${route}`, { tenant: session.tenant, ...body });
+export const post = (route, body) => request(`v1/${route}?${new URLSearchParams({ tenant: session.tenant })}`, body);
 
 // A page's address. It is all after the #, so that no server's log gets a subject from it.
 export function link(page, query) {

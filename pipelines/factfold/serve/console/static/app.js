@@ -1,13 +1,15 @@
 // Signs in, and shows the page that the address names.
 
 import { link, request, session, token } from "./api.js";
-import { button, field, fill, h, problem, quiet, text } from "./dom.js";
-import { peoplePage, reviewPage } from "./lists.js";
+import { button, field, fill, h, message, problem, quiet, text } from "./dom.js";
+import { peoplePage, sharedPage } from "./lists.js";
 import { personPage } from "./person.js";
-import { storePage, versionsPage } from "./store.js";
+import { reviewPage } from "./review.js";
+import { storePage } from "./store.js";
+import { versionsPage } from "./versions.js";
 
-const PAGES = { people: peoplePage, person: personPage, review: reviewPage, versions: versionsPage, store: storePage };
-const TABS = { people: "People", review: "Review", versions: "Versions", store: "Store" };
+const PAGES = { people: peoplePage, person: personPage, review: reviewPage, shared: sharedPage, versions: versionsPage, store: storePage };
+const TABS = { people: "People", review: "Review", shared: "Shared", versions: "Versions", store: "Store" };
 const [header, main] = ["header", "main"].map((tag) => document.querySelector(tag));
 const brand = () => h("a.brand", { href: link("people") }, h("img", { src: "console/icon.svg", alt: "" }), "Factfold");
 
@@ -44,9 +46,10 @@ function signOut() {
 }
 
 function signIn(why) {
-  const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const input = h("input", { type: "password", autocomplete: "current-password" });
   const onsubmit = (event) => {
     event.preventDefault();
+    if (!input.value.trim()) return signIn(problem("No token was entered."));
     token.set(input.value.trim());
     start();
   };
@@ -61,9 +64,9 @@ async function start() {
     if (!token.get() && (await request("console/needs-token"))) return signIn();
     Object.assign(session, await request("v1/console/session"));
   } catch (error) {
-    if (!token.get()) return fill(main, problem(error.message));
+    if (!token.get()) return fill(main, problem(message(error.message)));
     token.clear();
-    return signIn(problem(error.status === 401 ? "That is not a token of this server." : error.message));
+    return signIn(problem(error.status === 401 ? "That is not a token of this server." : message(error.message)));
   }
   addEventListener("hashchange", show);
   show();

@@ -28,6 +28,9 @@ export function text(value) {
   return h("bdi", String(value ?? "").replace(INVISIBLE, code));
 }
 
+// A message of the server's, which sets commands and settings in backticks.
+export const message = (value) => String(value ?? "").split(/`([^`]*)`/).map((part, place) => (place % 2 ? h("code", text(part)) : text(part)));
+
 export const number = (count) => count.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
@@ -62,7 +65,7 @@ export function loader(waiting = "Loading…") {
     latest = promise;
     place.setAttribute("aria-busy", "true");
     promise
-      .catch((error) => problem(text(error.message)))
+      .catch((error) => problem(message(error.message)))
       .then((content) => {
         if (latest === promise) fill(place, content).removeAttribute("aria-busy");
       });
@@ -102,8 +105,11 @@ export function some(items, most, show) {
   return place;
 }
 
-export const figures = (entries) =>
-  h("div.figures", Object.entries(entries).map(([label, value]) => h("div", h("strong", number(value ?? 0)), label)));
+// A label may be a pair, "fact added|facts added", of which the number chooses one.
+export function figures(entries) {
+  const figure = ([label, value = 0]) => h("div", h("strong", number(value)), label.split("|").at(value === 1 ? 0 : -1));
+  return h("div.figures", Object.entries(entries).map(figure));
+}
 
 export function debounced(action) {
   let timer;

@@ -1,13 +1,16 @@
-// The lists that lead to a person: everyone, and the facts in doubt.
+// A tenant's lists: its people, and the facts that belong to no one person.
 
 import { get, link } from "./api.js";
-import { badge, count, day, debounced, fill, h, loader, meter, number, paged, percent, quiet, table, text } from "./dom.js";
+import { badge, count, day, debounced, h, loader, message, number, paged, quiet, table, text } from "./dom.js";
 
 export const personLink = (subject) =>
-  subject === "*" ? "The tenant's default" : h("a", { href: link("person", { subject }) }, text(subject));
+  subject === "*" ? h("a", { href: link("shared") }, "Shared") : h("a", { href: link("person", { subject }) }, text(subject));
 
 // A predicate, and the person's thing that it is about.
 export const topic = (row) => h("span.topic", text(row.predicate), row.entity && [" of ", text(row.entity)]);
+
+export const factList = (facts) =>
+  h("ul.listed", facts.map((fact) => h("li", topic(fact), " ", h("strong", text(fact.object)), fact.is_current === false && h("span.quiet", " (in the history)"))));
 
 export function peoplePage() {
   const results = loader();
@@ -36,31 +39,21 @@ export function peoplePage() {
   ];
 }
 
-const DOUBTS = {
-  contested: "The last three episodes all showed another value. Agents are not given these.",
-  stale: "Nothing has shown these for so long that their confidence has faded. Agents are not given them.",
-};
-
-export function reviewPage(given) {
-  const status = given.status === "stale" ? "stale" : "contested";
-  const choices = h("nav.segments", { "aria-label": "Status" });
-  function show(page) {
-    const choice = (name) =>
-      h("a", { href: link("review", { status: name }), "aria-current": name === status && "page" }, `${number(page.totals[name] ?? 0)} ${name}`);
-    fill(choices, Object.keys(DOUBTS).map(choice));
-    if (!page.total) return quiet(`No fact is ${status}.`);
-    return table(page.rows, {
-      Person: (row) => personLink(row.subject),
-      Predicate: topic,
-      Value: (row) => text(row.object),
-      Confidence: (row) => [meter(row.confidence, status), percent(row.confidence)],
-      Episodes: (row) => `${row.evidence_count} of ${row.total_count}`,
-      "Last seen": (row) => day(row.last_supported_at),
-    });
-  }
+export function sharedPage() {
+  const show = (page) =>
+    page.total
+      ? table(page.rows, {
+          Kind: (row) => (row.basis === "shared" ? "Experience" : "Default"),
+          Predicate: topic,
+          Value: (row) => text(row.object),
+          Evidence: (row) => `${number(row.evidence_count)} of ${count(row.total_count, ...(row.basis === "shared" ? ["such episode"] : ["person", "people"]))}`,
+          Status: (row) => badge(row.status),
+          "Last seen": (row) => day(row.last_supported_at),
+        })
+      : quiet(message("There are none. A predicate gives them with `shared` or `cohort`."));
   return [
-    h("h1", "Facts to review"),
-    quiet(DOUBTS[status]),
-    h("section.card", choices, paged((offset) => get("console/review", { status, offset }), show)),
+    h("h1", "Shared facts"),
+    quiet("What the agent has learnt from everyone's episodes, and the defaults that a newcomer gets. A count is of the episodes that showed any value, so it is no failure rate."),
+    h("section.card", paged((offset) => get("console/shared", { offset }), show)),
   ];
 }

@@ -2,11 +2,13 @@
 
 import { get, link, session } from "./api.js";
 import { correct, erase, exportAll, undo } from "./decisions.js";
-import { badge, button, card, count, day, debounced, field, fill, h, instant, loader, meter, percent, quiet, some, table, text } from "./dom.js";
+import { badge, button, card, count, day, debounced, field, fill, h, instant, loader, message, meter, percent, quiet, some, table, text } from "./dom.js";
 import { topic } from "./lists.js";
+import { requestList, WAITING } from "./review.js";
 import { timeline } from "./timeline.js";
 
-const WAITING = "Reading the evidence. This waits for a run to end…";
+// With more facts than this, each topic is folded.
+const MOST_UNFOLDED = 12;
 
 export function personPage({ subject = "" }) {
   const page = loader();
@@ -14,14 +16,16 @@ export function personPage({ subject = "" }) {
     const ask = (route, more) => get(`console/${route}`, { subject, reveal, ...more });
     const known = await ask("person");
     const evidence = ask("evidence");
-    const person = { ...known, subject, evidence, reload: (revealed = reveal) => page.load(content(revealed)) };
+    const person = { ...known, subject, evidence, reveal, reload: (revealed = reveal) => page.load(content(revealed)) };
     const later = (show) => loader(WAITING).load(evidence.then((found) => show(person, found)));
+    const eraseEnded = session.may_write && ((fact) => erase(person, { fact }));
+    const asked = ask("requests").then((found) => found.length > 0 && card("Requests to forget", requestList(found, person)));
     return [
       heading(person, reveal),
       h(
         "div.columns",
-        h("div", card("Facts", facts(person)), card("What held when", timeline(known.history, known.as_of)), card("Near misses", later(nearMisses))),
-        h("div", card("What the agent is told", prompt(ask)), card("Decisions", actions(person), later(decisions))),
+        h("div", card("Facts", facts(person)), card("What held when", timeline(known.history, known.as_of, eraseEnded)), card("Ended, left out or short", later(nearMisses))),
+        h("div", card("What the agent is told", prompt(ask)), loader("").load(asked), card("Decisions", actions(person), later(decisions))),
       ),
     ];
   }
@@ -31,7 +35,8 @@ export function personPage({ subject = "" }) {
 function heading(person, reveal) {
   const about = quiet(`${count(person.facts.length, "fact")} in version ${person.version}, as of `, instant(person.as_of));
   const toggle = person.has_sensitive && button(`${reveal ? "Hide" : "Show"} sensitive values`, () => person.reload(!reveal));
-  return h("div.heading", h("div", h("h1", text(person.subject)), about), toggle);
+  const ids = person.other_ids.length > 0 && quiet("Also known as ", person.other_ids.map((id, place) => [place > 0 && ", ", h("code", text(id))]));
+  return h("div.heading", h("div", h("h1", text(person.subject)), about, ids), toggle);
 }
 
 function grounds(fact) {
@@ -43,33 +48,48 @@ function grounds(fact) {
 
 function facts(person) {
   if (!person.facts.length) return quiet("No fact is known about this person.");
-  return some(person.facts, 25, (fact) => {
-    const summary = [
-      h("span.claim", topic(fact), h("strong", text(fact.object))),
-      h("span.grounds", grounds(fact), fact.basis !== "pinned" && [", last on ", day(fact.last_supported_at)], fact.expires_at && [". Ends on ", instant(fact.expires_at)]),
-      h("span.standing", badge(fact.status), h("span", { title: "Confidence" }, meter(fact.confidence, fact.status), percent(fact.confidence))),
-    ];
-    const own = (found) => found.predicates.find((each) => each.predicate === fact.predicate);
-    return unfolding(summary, () => [
-      loader(WAITING).load(person.evidence.then((found) => why(own(found), fact))),
-      session.may_write &&
-        h("div.actions", button("Correct…", () => correct(person, fact)), button("Erase…", () => erase(person, { fact }), "danger")),
-    ]);
-  });
+  const list = h("div");
+  function show(wanted) {
+    const isFound = (fact) => wanted.every((word) => `${fact.predicate} ${fact.entity ?? ""} ${fact.object} ${fact.status}`.toLowerCase().includes(word));
+    const found = person.facts.filter(isFound);
+    const topics = [...Map.groupBy(found, (fact) => JSON.stringify([fact.entity, fact.predicate])).values()];
+    const folded = (own) =>
+      own.length === 1
+        ? factRow(person, own[0])
+        : unfolding([h("span.claim", topic(own[0]), h("strong", count(own.length, "value")))], () => some(own, MOST_UNFOLDED, (fact) => factRow(person, fact)), "group");
+    if (!found.length) return fill(list, quiet("No fact has these words."));
+    return fill(list, found.length > MOST_UNFOLDED ? some(topics, MOST_UNFOLDED, folded) : topics.flat().map((fact) => factRow(person, fact)));
+  }
+  const oninput = () => show(input.value.toLowerCase().split(/\s+/));
+  const input = h("input.filter", { type: "search", "aria-label": "Filter the facts", placeholder: "Filter by predicate, value or status", oninput });
+  return [person.facts.length > MOST_UNFOLDED / 2 && input, show([])];
+}
+
+function factRow(person, fact) {
+  const summary = [
+    h("span.claim", topic(fact), h("strong", text(fact.object))),
+    h("span.grounds", grounds(fact), fact.basis !== "pinned" && [", last on ", day(fact.last_supported_at)], fact.expires_at && [". Ends on ", instant(fact.expires_at)]),
+    h("span.standing", badge(fact.status), h("span", { title: "Confidence" }, meter(fact.confidence, fact.status), percent(fact.confidence))),
+  ];
+  const own = (found) => found.predicates.find((each) => each.predicate === fact.predicate);
+  return unfolding(summary, () => [
+    loader(WAITING).load(person.evidence.then((found) => why(own(found), fact))),
+    session.may_write && h("div.actions", button("Correct…", () => correct(person, fact)), button("Erase…", () => erase(person, { fact }), "danger")),
+  ]);
 }
 
 // The body is built when it is first opened, since a person may have hundreds.
-function unfolding(summary, body) {
-  const place = h("div.why");
+function unfolding(summary, body, kind = "why") {
+  const place = h(`div.${kind}`);
   const ontoggle = () => place.hasChildNodes() || fill(place, body());
   return h("details.fact", { ontoggle }, h("summary", summary), place);
 }
 
 function nearMisses(person, found) {
   const misses = found.predicates.flatMap((each) => each.misses.map((miss) => ({ ...miss, explained: each })));
-  if (!misses.length) return quiet("Nothing fell short of being a fact.");
+  if (!misses.length) return quiet("Nothing was ended or left out, or fell short of being a fact.");
   return some(misses, 10, (miss) => {
-    const summary = [h("span.claim", topic(miss), h("strong", text(miss.object))), h("span.grounds", text(miss.reason))];
+    const summary = [h("span.claim", topic(miss), h("strong", text(miss.object))), h("span.grounds", message(miss.reason))];
     return unfolding(summary, () => [
       why(miss.explained, miss),
       session.may_write && h("div.actions", button("Erase…", () => erase(person, { fact: miss }), "danger")),
@@ -99,7 +119,7 @@ function why(explained, claim) {
   const tally = (row) =>
     h("div.tally", text(row.object), meter(row.support, row.evidence_count >= row.votes_needed ? "active" : "stale"), `${row.evidence_count} of ${row.total_count}`);
   return [
-    claim.fact_id && h("p", text(explained.reasons[claim.fact_id])),
+    explained.reasons[claim.fact_id] && h("p", message(explained.reasons[claim.fact_id])),
     ballot.length > 0 && [h("h3", `The ballot: a fact needs ${count(ballot[0].votes_needed, "vote")}`), ballot.map(tally)],
     statements.length > 0 && [h("h3", "What was said"), statements.map(said)],
     episodes.length > 0 && [h("h3", "Votes"), h("div.scroll", { tabindex: 0 }, votes)],
@@ -115,14 +135,13 @@ function prompt(ask) {
 }
 
 function actions(person) {
+  if (!session.may_write) return [h("div.actions", button("Export…", () => exportAll(person))), quiet(session.why_not)];
   return h(
     "div.actions",
-    session.may_write && button("Add a correction…", () => correct(person)),
+    button("Add a correction…", () => correct(person)),
     button("Export…", () => exportAll(person)),
-    session.may_write && [
-      button("Opt out…", () => erase(person, { opt_out: true }), "danger"),
-      button("Forget…", () => erase(person, {}), "danger"),
-    ],
+    button("Opt out…", () => erase(person, { opt_out: true }), "danger"),
+    button("Forget…", () => erase(person, {}), "danger"),
   );
 }
 

@@ -1,107 +1,89 @@
-// The store: its last run, and its versions side by side.
+// The store: what is wrong with it, its figures, its runs and its sinks.
 
-import { get, link } from "./api.js";
-import { badge, card, count, field, figures, h, instant, loader, number, paged, quiet, table, text } from "./dom.js";
-import { personLink, topic } from "./lists.js";
+import { get, link, session } from "./api.js";
+import { badge, card, figures, h, instant, loader, message, number, paged, problem, quiet, table, text } from "./dom.js";
 import { trail } from "./person.js";
+
+const TONES = { published: "active", unchanged: "active", running: "stale", held: "contested", blocked: "failed", failed: "failed", stuck: "failed" };
+const isTrouble = (run) => TONES[run.outcome] === "failed";
+const hasPassed = (run) => TONES[run.outcome] === "active";
 
 export function storePage() {
   async function content() {
-    const { newest, run, sinks, trail: entries } = await get("console/run");
+    const { newest, tenant, held_at, runs, sinks, trail: entries } = await get("console/store");
+    const night = runs.find((run) => !run.is_interim && run.finished_at);
+    const trouble = runs.find((run) => run.outcome === "stuck") ?? runs.find(isTrouble);
+    const pageOfRuns = async (offset) => ({ total: runs.length, size: 10, rows: runs.slice(offset, offset + 10) });
     return [
       newest
         ? quiet(`Version ${newest.version}, as of `, instant(newest.as_of), ", was published on ", instant(newest.published_at), ".")
         : quiet("Nothing has been published."),
-      newest && figures({ "active facts": newest.active, contested: newest.contested, stale: newest.stale }),
-      card("The last run", run ? lastRun(run) : quiet("No run has left a summary yet.")),
+      held_at && h("p.warning", "Publishing has been held since ", instant(held_at), message(". `factfold resume` lets runs publish again.")),
+      newest?.restored_from && h("p.warning", `Version ${newest.version} is a rollback: agents see what version ${newest.restored_from} had.`),
+      trouble && card("The newest trouble", described(trouble), outlook(trouble, runs)),
+      night && night !== trouble && card("The last full run", described(night)),
+      newest && card(["The tenant ", text(session.tenant)], tenantFigures(tenant, newest)),
+      newest && session.tenants.length > 1 && card("All tenants together", statuses(newest)),
+      card("Runs", runs.length ? paged(pageOfRuns, runTable) : quiet("No run is on record yet.")),
       sinks.length > 0 && card("Sinks", sinkTable(sinks)),
-      card("Rejected records", paged((offset) => get("console/rejects", { offset }), rejects)),
-      card("Latest decisions", quiet("People are named here by a keyed hash."), trail(entries, true)),
+      card("Rejected records", paged((offset) => get("console/rejects", { offset }), rejects, loader("This waits for a run to end…"))),
+      card("Latest decisions", quiet("Of all tenants. People are named here by a keyed hash."), trail(entries, true)),
     ];
   }
   return [h("h1", "The store"), loader().load(content())];
 }
 
-function lastRun(run) {
-  const outcome = run.blocked.length ? badge("blocked", "contested") : run.published ? badge(`published version ${run.version}`, "active") : badge("published nothing", "stale");
+const outcome = (run) => badge(run.outcome === "published" ? `published version ${run.version}` : run.outcome, TONES[run.outcome]);
+const starter = (run) => [text(run.started_by), run.is_interim && " (interim)"];
+const statuses = (counts) => figures({ "active fact|active facts": counts.active, contested: counts.contested, stale: counts.stale });
+
+function described(run) {
+  const warning = (each) =>
+    h("div.warning", h("code", each.code), each.is_accepted && [" ", badge("accepted", "stale")], h("p", message(each.message)), !each.message.includes(each.remedy) && h("p", message(each.remedy)));
   return [
-    h("p", outcome, " ", h("span.quiet", "Ended on ", instant(run.finished_at))),
-    run.blocked.map((why) => h("p.problem", text(why))),
-    (run.warnings ?? []).map((each) => h("p.warning", h("code", each.code), " ", text(each.message))),
-    figures({ "facts added": run.added, updated: run.updated, deleted: run.deleted, "new events": run.events_new, rejected: run.rejected }),
-    run.published && run.version > 1 && h("p", h("a", { href: link("versions", { newer: run.version }) }, "See what changed")),
+    h("p", outcome(run), " ", h("span.quiet", "Started by ", starter(run), " on ", instant(run.started_at))),
+    run.outcome === "stuck" && problem("It has run far longer than any run before it, and everything else waits for it."),
+    run.reason && problem(message(run.reason)),
+    run.warnings.map(warning),
+    run.figures.events_new != null && figures({ "new event|new events": run.figures.events_new, "rejected record|rejected records": run.figures.rejected }),
   ];
 }
+
+// An interim run does not make good what a full one left.
+function outlook(trouble, runs) {
+  const better = trouble.outcome !== "stuck" && runs.slice(0, runs.indexOf(trouble)).findLast((run) => hasPassed(run) && (trouble.is_interim || !run.is_interim));
+  return better ? quiet("A later run went through, on ", instant(better.started_at), ".") : h("p", h("strong", "No run like it has gone through since."));
+}
+
+function tenantFigures({ statuses: counts, changes, since }, newest) {
+  return [
+    statuses(counts),
+    since && [
+      h("h3", `Since version ${since}`),
+      figures({ "fact added|facts added": changes.ADD, updated: changes.UPDATE, deleted: changes.DELETE, "went stale": changes.STALE }),
+      h("p", h("a", { href: link("versions", { older: since, newer: newest.version }) }, "See what changed")),
+    ],
+  ];
+}
+
+const runTable = ({ rows }) =>
+  table(rows, {
+    Started: (run) => instant(run.started_at),
+    By: starter,
+    Outcome: outcome,
+    Warnings: (run) => (run.warnings.length ? run.warnings.map((each) => h("div", h("code", each.code))) : number(0)),
+    Reason: (run) => message(run.reason),
+  });
 
 const sinkTable = (sinks) =>
   table(sinks, {
     Sink: (row) => text(row.sink),
     Type: (row) => row.type,
-    State: (row) => [badge(row.state, row.state === "current" ? "active" : "contested"), " ", row.error],
+    State: (row) => [badge(row.state, row.state === "current" ? "active" : "contested"), " ", message(row.error)],
     Version: (row) => row.version,
   });
 
 const rejects = (page) =>
   page.total
-    ? table(page.rows, { File: (row) => h("span", { title: row.file }, text(row.file.split("/").slice(-2).join("/"))), Line: (row) => row.line, Reason: (row) => text(row.reason) })
+    ? table(page.rows, { File: (row) => h("span", { title: row.file }, text(row.file.split("/").slice(-2).join("/"))), Line: (row) => row.line, Reason: (row) => message(row.reason) })
     : quiet("No record is rejected.");
-
-export function versionsPage(given) {
-  async function content() {
-    const versions = await get("console/versions");
-    if (!versions.length) return quiet("Nothing has been published.");
-    const numbers = versions.map((each) => each.version);
-    const newer = numbers.find((each) => each === Number(given.newer)) ?? numbers[0];
-    const older = numbers.find((each) => each === Number(given.older)) ?? numbers.find((each) => each < newer);
-    return [
-      card("Side by side", older ? comparison(versions, older, newer) : quiet("There is no earlier version to compare with.")),
-      card("All versions", paged(async (offset) => ({ total: versions.length, size: 20, rows: versions.slice(offset, offset + 20) }), versionTable)),
-    ];
-  }
-  return [h("h1", "Versions"), loader().load(content())];
-}
-
-function versionTable({ rows }) {
-  const columns = {
-    Version: (row) => [
-      h("a", { href: link("versions", { newer: row.version }) }, row.version),
-      row.is_interim && [" ", badge("interim", "stale")],
-      row.restored_from && [" ", badge(`restores ${row.restored_from}`, "contested")],
-    ],
-    "As of": (row) => instant(row.as_of),
-    Published: (row) => instant(row.published_at),
-  };
-  for (const name of rows[0].facts == null ? [] : ["Facts", "Added", "Updated", "Deleted"]) {
-    columns[name] = (row) => number(row[name.toLowerCase()]);
-  }
-  return table(rows, columns);
-}
-
-function comparison(versions, older, newer) {
-  const option = (each, chosen) => h("option", { value: each.version, selected: each.version === chosen }, `Version ${each.version}, ${each.as_of.slice(0, 10)}`);
-  const [from, to] = [older, newer].map((chosen) => h("select", versions.map((each) => option(each, chosen))));
-  const onsubmit = (event) => {
-    event.preventDefault();
-    location.hash = link("versions", { older: from.value, newer: to.value });
-  };
-  const fact = (each) =>
-    h("div", each.entity && [text(each.entity), ": "], h("strong", text(each.object)), h("span.quiet", each.total_count ? ` ${each.evidence_count} of ${each.total_count} ` : " pinned "), each.status !== "active" && badge(each.status));
-  const side = (facts) => (facts.length ? facts.map(fact) : h("span.quiet", "nothing"));
-  function show(page) {
-    if (!page.total) return quiet("These versions differ by decay at most.");
-    const { ADD = 0, UPDATE = 0, DELETE = 0 } = page.changes;
-    return [
-      quiet(`${count(ADD, "fact")} added, ${number(UPDATE)} updated and ${number(DELETE)} deleted.`),
-      table(page.rows, {
-        Person: (row) => personLink(row.subject),
-        Predicate: topic,
-        [`In version ${older}`]: (row) => side(row.older),
-        [`Then in ${newer}`]: (row) => side(row.newer),
-      }),
-    ];
-  }
-  return [
-    h("form.search", { onsubmit }, field("From", from), field("To", to), h("button.primary", "Compare")),
-    paged((offset) => get("console/comparison", { older, newer, offset }), show),
-  ];
-}

@@ -1,9 +1,10 @@
 // A row for each value that ever held, with a bar for each time that it did.
 
-import { day, h, quiet, some, text } from "./dom.js";
+import { button, day, h, quiet, some, text } from "./dom.js";
 import { topic } from "./lists.js";
 
-export function timeline(history, asOf) {
+// `erase`, if given, takes a value that no longer holds.
+export function timeline(history, asOf, erase) {
   if (!history.length) return quiet("Nothing has ever held.");
   const end = Date.parse(asOf);
   const start = history.reduce((first, each) => Math.min(first, Date.parse(each.valid_from)), end - 86_400_000);
@@ -18,8 +19,8 @@ export function timeline(history, asOf) {
   function row(intervals) {
     const last = intervals.at(-1);
     const when = last.valid_to ? ["until ", day(last.valid_to)] : ["since ", day(last.valid_from)];
-    return h("div.span", h("div", topic(last), " ", h("strong", text(last.object))), h("span.quiet", when), h("div.track", intervals.map(bar)));
+    return h("div.span", h("div", topic(last), " ", h("strong", text(last.object))), h("span.quiet", when, erase && last.valid_to && [" ", button("Erase…", () => erase(last), "danger")]), h("div.track", intervals.map(bar)));
   }
   const axis = h("div.axis", day(new Date(start).toISOString()), day(asOf));
-  return h("div.timeline", axis, some([...byFact.values()], 20, row));
+  return h("div.timeline", axis, some([...byFact.values()], 12, row));
 }
