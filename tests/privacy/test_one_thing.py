@@ -38,6 +38,7 @@ def talk(project):
         predicates={
             "format": {"from": "format", "aliases": {"xlsx": ["excel"]}},
             "brand": {"from": "brand", "per": "drink"},
+            "band": {"from": "pay", "bins": {"low": 0, "high": 50_000}},
         },
     )
     project.write(
@@ -49,7 +50,11 @@ def talk(project):
         for day, drink in ((1, "tea"), (4, "coffee"))
         for event in votes("fay", None, None, None, first_day=day)
     ]
-    project.write("logs/a.jsonl", [*votes("eve", *["csv"] * 3, *["xlsx"] * 5, *["Excel"] * 4), *drinks])
+    pays = [100, 100, 100, *range(91_230, 91_239)]
+    paid = [event | {"pay": pay} for event, pay in zip(votes("eve", *[None] * 12), pays, strict=True)]
+    project.write(
+        "logs/a.jsonl", [*votes("eve", *["csv"] * 3, *["xlsx"] * 5, *["Excel"] * 4), *drinks, *paid]
+    )
     writer = MemoryWriter(project.config_path)
     when = {"time": "2026-01-09T09:00:00Z"}
     writer.inbox.message("gil", "user", "I have asthma and I live in Riga. Hello there.", **when)
@@ -137,6 +142,7 @@ def test_what_an_erased_value_ended_or_outvoted_does_not_come_back(talked):
     erase(talked, "ben", predicate="lives_in", value="Turin")
     erase(talked, "dee", predicate="likes", value="opera")
     erase(talked, "eve", predicate="format", value="excel")
+    erase(talked, "eve", predicate="band", value="high")
 
     assert_nothing_else_changes(talked)
     assert [
@@ -146,7 +152,8 @@ def test_what_an_erased_value_ended_or_outvoted_does_not_come_back(talked):
         ("dee", "blues"),
     ]
     assert texts_of(talked, "ben") == ["I live in Oslo.", "I work at Turin Motors."]
-    assert '"Excel"' not in str(talked.json("export", "eve"))
+    stored = {value for event in talked.json("export", "eve")["events"] for value in event["fields"].values()}
+    assert {value for value in stored if not str(value).startswith("[erased:")} == {"csv", 100}
 
 
 def test_one_entity_or_context_is_erased_alone_and_a_thing_goes_with_what_introduced_it(talked):

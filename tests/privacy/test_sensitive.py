@@ -59,12 +59,18 @@ def test_a_missing_or_wrong_key_stops_a_run_before_it_writes(project, monkeypatc
     monkeypatch.setenv("FACTFOLD_KEY", KEY)
     project.run()
     assert places_of("zzqcsv", project.store) == []
-    files = {path: path.read_bytes() for path in project.store.rglob("*") if path.is_file()}
+
+    def contents():
+        """All but the record of runs, which notes the failure."""
+        files = (path for path in project.store.rglob("*") if path.is_file() and path.parent.name != "status")
+        return {path: path.read_bytes() for path in files}
+
+    files = contents()
     monkeypatch.setenv("FACTFOLD_KEY", key)
 
     assert "FACTFOLD_KEY" in project.command("run", status=2).err
 
-    assert {path: path.read_bytes() for path in project.store.rglob("*") if path.is_file()} == files
+    assert contents() == files
 
 
 def test_the_stores_files_are_private(marked):

@@ -19,7 +19,7 @@ from factfold.cli.options import (
 )
 from factfold.cli.output import note, print_json, print_record, print_rows, printable, say
 from factfold.cli.running import outcome
-from factfold.common.names import DEFAULT_TENANT
+from factfold.common.names import COHORT_SUBJECT, DEFAULT_TENANT
 from factfold.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -251,6 +251,8 @@ def _print_receipt(receipt: "Receipt", output: Format) -> None:
 
 def _listing(receipt: "Receipt") -> Iterator[str]:
     def whose(row: dict[str, Any]) -> str:
+        if row["subject"] == COHORT_SUBJECT:
+            return "shared, "
         return f"{row['subject']}, " if receipt.subjects > 1 else ""
 
     yield from ["Facts:"] * bool(receipt.listed_facts)

@@ -43,6 +43,8 @@ class Evidence:
     entity: str | None
     object: str
     wordings: set[str] = field(default_factory=set)
+    # The numbers that fell into its bin.
+    amounts: set[str] = field(default_factory=set)
     statements: list[Row] = field(default_factory=list)
     first_voted_at: datetime | None = None
     last_voted_at: datetime | None = None
@@ -206,6 +208,8 @@ def holdings_in(
         evidence = held.add(row["predicate"], row["entity"], row["spelling"])
         evidence.first_voted_at, evidence.last_voted_at = row["first_at"], row["last_at"]
         evidence.votes = row["events"]
+    for held, row in rows("held_amounts"):
+        held.add(row["predicate"], row["entity"], row["spelling"]).amounts.add(row["amount"])
     for held, row in rows("held_texts"):
         (held.memory_lines if row["kind"] == "memory" else held.messages[row["message_key"]]).append(row)
     for held, row in rows("held_claims"):

@@ -113,12 +113,13 @@ def erasures_for(held: Holdings, selection: Selection, fields: Fields) -> list[E
         if selection.ballots == (fact.predicate, None) or fact.entity in selection.things:
             continue
         is_exact = held.rule(fact.predicate)["is_case_sensitive"]
+        texts = held.facts[fact].wordings | held.facts[fact].amounts
         row = Erasure(
             **whose,
             since=selection.repeated_since.get(fact),
             predicate=fact.predicate,
             entity_key=keys.of_name(fact.entity),
-            value_keys=sorted({keys.of_value(each, is_exact) for each in held.facts[fact].wordings}),
+            value_keys=sorted({keys.of_value(each, is_exact) for each in texts}),
         )
         if row.since or any(other not in selection.facts for other in held.ballots[fact[:2]]):
             # They ascend, so that the first erasure of a value decides its stand-in.

@@ -65,7 +65,7 @@ def rewrite_warehouse(
             for name, table in TABLES.items():
                 if table.owner == "message":
                     rows = f"(from ({tables[name]}) where {belongs})"
-                    _copy_with_messages(
+                    copy_with_messages(
                         shard,
                         name,
                         table,
@@ -121,7 +121,7 @@ def _copy_events(shard: Shard, intake: Intake, paths: list[str], is_new_to_key: 
     shard.insert("repeated_keys", "select event_key from repeated_ids")
 
 
-def _copy_with_messages(shard: Shard, name: str, table: Table, rows: str) -> None:
+def copy_with_messages(shard: Shard, name: str, table: Table, rows: str) -> None:
     shard.give(**{f"incoming_{name}": rows})
     texts = ", ".join(
         f"case when stored_messages.has_text then kept.{column} end as {column}" for column in table.text
@@ -134,6 +134,9 @@ def _copy_with_messages(shard: Shard, name: str, table: Table, rows: str) -> Non
         name,
         f"select {columns} from {kept} as kept join stored_messages using (tenant, subject, message_key)",
     )
+
+
+_copy_with_messages = copy_with_messages
 
 
 def _copy_derived(shard: Shard, tables: dict[str, str]) -> None:
