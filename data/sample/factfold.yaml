@@ -23,3 +23,8 @@ predicates:
     window: 10           # vote over the last 10 episodes, so that a new habit can win
     aliases: {pdf: [acrobat]}
     core: true
+  fails_with:
+    from: call.error
+    per: call.tool
+    source: chats
+    shared: true         # the agent's own experience: everyone's episodes vote together

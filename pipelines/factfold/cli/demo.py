@@ -46,7 +46,9 @@ def demo(config: ConfigOption = None, store: StoreOption = None, output: FormatO
 def _annotated(fact: dict[str, Any], history: list[dict[str, Any]]) -> dict[str, Any]:
     ballot = (fact["subject"], fact["predicate"])
     ended = [row for row in history if row["valid_to"] and (row["subject"], row["predicate"]) == ballot]
-    if fact["status"] == "stale":
+    if fact["basis"] == "shared" and fact["predicate"] == "fails_with":
+        note = f"when {fact['entity']} fails; shared by all"
+    elif fact["status"] == "stale":
         note = f"faded: last seen {fact['last_supported_at']:%Y-%m-%d}"
     elif fact["status"] == "contested":
         note = "the last 3 votes disagree"

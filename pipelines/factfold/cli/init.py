@@ -15,6 +15,7 @@ from factfold.errors import ConfigError, FactfoldError
 if TYPE_CHECKING:
     from factfold.analysis.propose.proposal import Proposal
     from factfold.analysis.propose.sample import Sample
+    from factfold.analysis.propose.trial import Trial
     from factfold.config.source import Source
 
 
@@ -41,6 +42,7 @@ def init(
     output: FormatOption = Format.table,
     query: Annotated[str | None, typer.Option(help="What to read of a database.")] = None,
     cursor: Annotated[str | None, typer.Option(help="A column of the query that grows.")] = None,
+    alias: Annotated[str | None, typer.Option(help="The field with a subject's other id.")] = None,
 ) -> None:
     """Look at logs and write a commented factfold.yaml for them."""
     from factfold.analysis.propose.document import document
@@ -56,7 +58,7 @@ def init(
     folder = target.resolve().parent
     store_folder = Path(store).resolve() if store else folder / "factfold-store"
     source = _source(logs, query=query, cursor=cursor, encoding=encoding, time_format=time_format)
-    single = {"subject": subject, "time": time, "tenant": tenant}
+    single = {"subject": subject, "alias": alias, "time": time, "tenant": tenant}
     given = {role: [path] for role, path in single.items() if path} | {
         "id": id_paths or [],
         "episode": episode or [],
@@ -70,17 +72,18 @@ def init(
         note(f"Warning: cannot read {path}: {problem}.")
     if proposal.warning:
         note(f"Warning: {proposal.warning}")
-    facts = None if proposal.open_settings or proposal.warning else _count_facts(proposal, sample)
+    trial = None if proposal.open_settings or proposal.warning else _try(proposal, sample)
     folder.mkdir(parents=True, exist_ok=True)
     target.write_text(document(proposal, [_from(folder, entry) for entry in logs]), encoding="utf-8")
-    rows = _predicate_rows(proposal, facts)
+    rows = _predicate_rows(proposal, trial.facts if trial else None)
     if output is Format.json:
-        found = {"format": proposal.format, "fields": proposal.fields, "predicates": rows}
+        found: dict[str, object] = {"format": proposal.format, "fields": proposal.fields, "predicates": rows}
+        found |= {"extractors": _extractors(proposal, trial)} if proposal.has_messages else {}
         print_json({"config": str(target), **found, "open_settings": proposal.open_settings})
     elif output.is_csv:
         print_rows(rows, output, ["predicate", "from", "facts", "examples"])
     else:
-        _report(proposal, sample, facts, rows, target)
+        _report(proposal, sample, trial, rows, target)
 
 
 def _source(logs: list[str], **settings: str | None) -> "Source":
@@ -120,7 +123,7 @@ def _database_settings(source: "Source", folder: Path) -> dict[str, str]:
 
 
 def _from(folder: Path, entry: str) -> str:
-    """The path as a configuration in `folder` must spell it. One that shares only the root stays absolute."""
+    """Spells a path for a configuration in `folder`. One that shares only the root stays absolute."""
     if entry.startswith("s3://"):
         return entry
     path = os.path.normpath(Path.cwd() / Path(entry).expanduser())
@@ -128,7 +131,7 @@ def _from(folder: Path, entry: str) -> str:
     return os.path.relpath(path, folder) if is_near else path
 
 
-def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | None:
+def _try(proposal: "Proposal", sample: "Sample") -> "Trial | None":
     from factfold.analysis.propose.trial import try_out
 
     note(f"Trying the rules on {len(sample.texts):,} record(s).")
@@ -140,7 +143,29 @@ def _count_facts(proposal: "Proposal", sample: "Sample") -> dict[str, int] | Non
     proposal.as_of = "latest" if trial.is_old else "now"
     for candidate in proposal.predicates:
         candidate.facts = trial.facts[candidate.name]
-    return trial.facts
+    return trial
+
+
+def _extractors(proposal: "Proposal", trial: "Trial | None") -> list[dict[str, str]]:
+    """Says what each extractor costs and finds. Every figure is the trial's."""
+    found, cost = "", "calls to a model; `factfold run --dry-run` counts them"
+    if trial:
+        voted = {candidate.name for candidate in proposal.predicates}
+        stated = sum(count for name, count in trial.facts.items() if name not in voted)
+        found = f": {stated:,} fact(s) here"
+        cost = f"about {trial.llm_calls:,} call(s) and {trial.llm_input_tokens:,} input tokens here"
+    return [
+        {
+            "extract": "patterns",
+            "costs": "no model and no key",
+            "finds": f"plain statements in English{found}",
+        },
+        {
+            "extract": "llm",
+            "costs": cost,
+            "finds": "statements in any wording or language, and which earlier facts they end",
+        },
+    ]
 
 
 def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[dict[str, object]]:
@@ -150,13 +175,13 @@ def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[
             "facts": each.facts,
             "examples": ", ".join(each.examples),
             "per": each.per,
-            "foresight": each.foresight,
+            "prediction": each.prediction,
         }
         for each in proposal.predicates
     }
     for name, count in sorted((facts or {}).items()):
         rows.setdefault(
-            name, {"from": "(stated)", "facts": count, "examples": None, "per": None, "foresight": None}
+            name, {"from": "(stated)", "facts": count, "examples": None, "per": None, "prediction": None}
         )
     return [{"predicate": name, **row} for name, row in rows.items()]
 
@@ -164,10 +189,11 @@ def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[
 def _report(
     proposal: "Proposal",
     sample: "Sample",
-    facts: dict[str, int] | None,
+    trial: "Trial | None",
     rows: list[dict[str, object]],
     target: Path,
 ) -> None:
+    facts = trial.facts if trial else None
     say(f"Format: {proposal.format}")
     for role, paths in proposal.fields.items():
         say(f"{role.capitalize()}: {', '.join(paths)}")
@@ -180,6 +206,12 @@ def _report(
         say("No field has just a few short values. Name the fields to vote on under `predicates`.")
     if facts is not None and not facts:
         say("A trial run gave no facts. A habit needs 3 episodes of one subject that mostly agree.")
+    if proposal.has_messages:
+        for each in _extractors(proposal, trial):
+            say(f"`extract: {each['extract']}` finds {each['finds']}. It needs {each['costs']}.")
+        say("`patterns` is set. If you have a model, choose `llm`: its section is at the end of the file.\n")
+    if proposal.is_dated_today:
+        say("These logs have no times, so all are dated today. --time gives another date.")
     if facts is not None and not sample.is_whole:
         say(f"The counts are for a sample of {len(sample.texts):,} records. The whole logs will give others.")
     if proposal.as_of == "latest":

@@ -1,5 +1,6 @@
 -- One row for each event of a conversation, at its first time, and under one session if a fork copied it.
 -- A call's `fields` have its outcome and the tool before it.
+-- materialized
 with first_showings as (
     select round_events.*
     from round_events

@@ -1,4 +1,6 @@
+import gzip
 import json
+import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,6 +13,7 @@ from factfold.config.load import load_config
 from factfold.errors import ConfigError, FactfoldError
 from factfold.pipeline import run
 from factfold.store.table import VersionedTable
+from tests.analysis.propose.test_samples import proposed
 from tests.ingest.parsing import write
 
 
@@ -122,9 +125,48 @@ def test_a_chat_with_no_times_gets_its_tool_arguments(capsys):
     init(["a.jsonl"], time="2020-01-01")
     config = load_config("factfold.yaml")
     assert (config.sources["logs"].format, config.sources["logs"].extract) == ("chat", "patterns")
-    assert ["format", "tool.export.format", "1", "csv"] in map(
-        str.split, capsys.readouterr().out.splitlines()
-    )
+    printed = capsys.readouterr().out
+    assert ["format", "tool.export.format", "1", "csv"] in map(str.split, printed.splitlines())
+    assert re.search(r"`extract: llm` .* about [1-9] call\(s\) and [1-9][\d,]+ input tokens", printed)
+    assert config.retention.version_days == 30
+    text = Path("factfold.yaml").read_text()
+    settings, _, section = text.partition("# llm:")
+    write(Path("factfold.yaml"), f"{settings}llm:" + section.replace("\n# ", "\n"))
+    assert (config.llm.model, load_config("factfold.yaml").llm.model) == (None, "my-model")
+
+
+def test_init_and_run_alone_find_why_bookings_fail(public_data):
+    log = public_data / "airline_chats.jsonl.gz"
+    last_errors = []
+    for line in gzip.decompress(log.read_bytes()).splitlines():
+        results = (each for each in json.loads(line)["messages"] if each.get("name") == "book_reservation")
+        last_errors += [each["content"] for each in results if each["content"].startswith("Error")][-1:]
+    unpaid = [error for error in last_errors if "payment amount does not add up" in error]
+
+    init([str(log)])
+
+    facts = {(fact["predicate"], fact["entity"]): fact for fact in facts_of() if fact["subject"] == "*"}
+    fact = facts["fails_with", "book_reservation"]
+    assert fact["object"] == "payment amount does not add up, total price is #, but paid #"
+    assert (fact["evidence_count"], fact["total_count"]) == (len(unpaid), len(last_errors)) == (12, 15)
+    assert (fact["basis"], fact["status"]) == ("shared", "active")
+
+
+@pytest.mark.parametrize(
+    ("record", "fields"),
+    [
+        ({"userId": "ana", "anonymousId": "a1"}, (["userId"], ["anonymousId"])),
+        (
+            {"distinct_id": "ana", "properties": {"$anon_distinct_id": "a1", "$device_id": "d"}},
+            (["distinct_id"], ["properties.$anon_distinct_id"]),
+        ),
+        ({"user_id": "ana", "device_id": "d", "amplitude_id": 1}, (["user_id"], ["device_id"])),
+        ({"user_id": "ana", "device_id": "till 4"}, (["user_id"], None)),
+    ],
+)
+def test_an_analytics_export_gets_its_alias(record, fields):
+    proposal = proposed(write(Path("a.jsonl").resolve(), [record | {"timestamp": "2026-01-01T00:00:00Z"}]))
+    assert (proposal.fields["subject"], proposal.fields.get("alias")) == fields
 
 
 def test_counts_for_a_sample_say_so(capsys, monkeypatch):

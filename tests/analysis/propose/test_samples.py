@@ -81,9 +81,8 @@ def published(public_data, tmp_path_factory):
         source = YAML(typ="base").load(document(proposal := proposed(path), [str(path)]))["sources"]["logs"]
         # What `init` asks its user to fill in.
         answers = {"subject": "me", "time": "2026-01-01"}
-        source["constants"] = (
-            proposal.constants | {role: answers[role] for role in proposal.open_settings} | {"tenant": name}
-        )
+        asked = [*proposal.open_settings, *["time"] * proposal.is_dated_today]
+        source["constants"] = proposal.constants | {role: answers[role] for role in asked} | {"tenant": name}
         sources[name] = source | {
             "fields": {
                 role: paths if role in ("id", "episode") else paths[0]

@@ -1,5 +1,6 @@
-"""What a conversation format's adapter finds in a sample, with no mapping."""
+"""Reads a sample of conversations with no mapping, to see what it holds."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from factfold.config.source import Constants, Source
 from factfold.config.text import Mask
 from factfold.errors import UnreadableFileError
 from factfold.ingest.batches import ParseOrder
+from factfold.ingest.conversations.call_fields import error_line
 from factfold.ingest.conversations.mapping import Mapping
 from factfold.ingest.conversations.rows import read_transcripts
 from factfold.ingest.conversations.transcript import Transcript
@@ -26,6 +28,8 @@ class Findings(NamedTuple):
     # The kinds of item that were found, and why files could not be read.
     kinds: set[str]
     errors: list[str]
+    # What tools failed with, as `call.error` has it.
+    failures: Counter[str]
 
     @property
     def warning(self) -> str | None:
@@ -47,7 +51,7 @@ def findings(source: Source, sample: Sample) -> Findings:
 
 
 def _findings(source: Source, sample: Sample) -> Findings:
-    found = Findings(set(), [], set(), [])
+    found = Findings(set(), [], set(), [], Counter())
     for mapping, transcript in islice(_transcripts(source, sample, found.errors), _MAX_TRANSCRIPTS):
         record = transcript.record
         values = {
@@ -57,6 +61,8 @@ def _findings(source: Source, sample: Sample) -> Findings:
         }
         found.roles.update(role for role, value in values.items() if value)
         found.kinds.update(item.kind for item in transcript.items)
+        failed = (item.outcome.error for item in transcript.items if item.outcome and item.outcome.error)
+        found.failures.update(error_line(error, Mask()) for error in failed)
         calls = (item for item in transcript.items if item.kind == "call")
         found.calls.extend({"tool": {call.text: as_object(call.arguments)}} for call in calls)
     return found

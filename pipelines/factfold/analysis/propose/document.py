@@ -1,4 +1,4 @@
-"""A proposal as the commented text of `factfold.yaml`."""
+"""Writes a proposal as the commented text of `factfold.yaml`."""
 
 import json
 import re
@@ -12,11 +12,21 @@ from factfold.config.vocabulary import merged_terms
 _COMMENT_COLUMN = 32
 _ROLES = {
     "subject": "whose record it is",
+    "alias": "their other id, such as that before signing in",
     "time": "when it happened",
     "id": "records with one id are one event",
     "episode": "an episode votes once; without it, each record does",
     "tenant": "keeps customers' subjects apart",
 }
+_LLM_SECTION = [
+    "",
+    "# To have a model read the chats, set `extract: llm` above and take the # off these lines.",
+    "# The key comes from OPENAI_API_KEY. `factfold run --dry-run` counts the calls, and makes none.",
+    "# llm:",
+    "#   base_url: http://127.0.0.1:8080/v1   # any OpenAI-compatible endpoint; masked messages are sent there",
+    "#   model: my-model",
+    "#   token_budget: 2000000                # for one run",
+]
 
 
 def document(proposal: Proposal, paths: Sequence[str]) -> str:
@@ -33,6 +43,10 @@ def document(proposal: Proposal, paths: Sequence[str]) -> str:
         "# defaults: {min_episodes: 3, min_support: 0.70, decay_rate: 0.01}",
         "",
         *_predicates(proposal),
+        "",
+        "retention:",
+        _line("  version_days: 30", "older versions are deleted; the facts and their history stay"),
+        *_LLM_SECTION * proposal.has_messages,
     ]
     return "\n".join(lines) + "\n"
 
@@ -60,7 +74,9 @@ def _source(proposal: Proposal, paths: Sequence[str]) -> Iterator[str]:
         yield _line("extract: patterns", "facts from what users say: none, patterns or llm")
     if proposal.constants:
         yield "constants:"
-        yield from (f"  {role}: {_scalar(value)}" for role, value in proposal.constants.items())
+        for role, value in proposal.constants.items():
+            is_guess = role == "time" and proposal.is_dated_today
+            yield _line(f"  {role}: {_scalar(value)}", "these logs have no times of their own" * is_guess)
     yield _line(
         "fields:",
         "only where the format's usual ones do not fit" * (proposal.format not in ("events", "statements")),
@@ -85,20 +101,25 @@ def _predicates(proposal: Proposal) -> Iterator[str]:
             yield f"# predicates: {{export_format: {{from: {path}}}}}"
         return
     yield "predicates:"
-    has_facts = any(candidate.facts for candidate in proposal.predicates)
+    has_facts = any(candidate.facts and not candidate.purpose for candidate in proposal.predicates)
     has_habits = any(candidate.facts and candidate.predicts for candidate in proposal.predicates)
     for candidate in proposal.predicates:
         is_outdone = has_habits and candidate.predicts is False
-        mark = "# " if (has_facts and not candidate.facts) or is_outdone else ""
+        is_idle = has_facts and not (candidate.facts or candidate.purpose)
+        mark = "# " if is_idle or is_outdone else ""
         yield from (f"  {mark}{line}" for line in _predicate(candidate))
 
 
 def _predicate(candidate: Candidate) -> Iterator[str]:
     count = "" if candidate.facts is None else f"{candidate.facts:,} fact{'s' * (candidate.facts != 1)}; "
-    yield _line(f"{_scalar(candidate.name)}:", f"{count}values such as {', '.join(candidate.examples)}")
-    yield _line(f"  from: {_scalar(candidate.path)}", candidate.foresight or "")
+    about = candidate.purpose or f"values such as {', '.join(candidate.examples)}"
+    yield _line(f"{_scalar(candidate.name)}:", count + about)
+    yield _line(f"  from: {_scalar(candidate.path)}", candidate.prediction or "")
     if candidate.per:
         yield _line(f"  per: {_scalar(candidate.per)}", "a ballot for each of its values")
+    yield from (f"  where: {{{_scalar(path)}: {_scalar(value)}}}" for path, value in candidate.where.items())
+    if candidate.is_shared:
+        yield _line("  shared: true", "everyone's episodes vote together; a value needs 3 subjects")
     if candidate.vote:
         yield _line(f"  vote: {candidate.vote}", "many episodes show several values")
     if candidate.is_many:

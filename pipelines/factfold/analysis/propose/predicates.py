@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from factfold.analysis.propose.sample import Column
 
@@ -31,14 +31,18 @@ class Candidate:
     per: str | None = None
     vote: str | None = None
     # How well it predicted on the sample, and whether better than one value for all. Null for too small a sample.
-    foresight: str | None = None
+    prediction: str | None = None
     predicts: bool | None = None
+    # Of the agent's experience, which is proposed even before it gives a fact.
+    purpose: str | None = None
+    where: dict[str, str] = field(default_factory=dict)
+    is_shared: bool = False
 
 
 def candidates(
     columns: Mapping[str, Column], taken: Collection[str], nulls: Collection[str]
 ) -> list[Candidate]:
-    """Fields with a few short values. Those that never vary or only tell outcomes are a last resort."""
+    """Gives the fields with a few short values. Those that never vary or only tell outcomes are a last resort."""
     usable = {}
     for path, column in columns.items():
         values = Counter({value: count for value, count in column.values.items() if value not in nulls})

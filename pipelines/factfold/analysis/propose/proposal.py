@@ -7,8 +7,9 @@ from typing import Any
 
 from factfold.analysis.propose import roles
 from factfold.analysis.propose.conversations import findings
-from factfold.analysis.propose.foresight import episode_field, with_foresight
+from factfold.analysis.propose.experience import experience
 from factfold.analysis.propose.predicates import Candidate, candidates
+from factfold.analysis.propose.prediction import episode_field, with_predictions
 from factfold.analysis.propose.sample import Column, Sample, columns
 from factfold.common.times import parse_instant
 from factfold.config.source import Fields, Format, Source
@@ -38,6 +39,8 @@ class Proposal:
     database: dict[str, str] = field(default_factory=dict)
     imported_at: str | None = None
     warning: str | None = None
+    # The logs have no times, so `constants` gives them today's date.
+    is_dated_today: bool = False
 
     @property
     def has_statements(self) -> bool:
@@ -62,8 +65,12 @@ def propose(sample: Sample, source: Source, given: Mapping[str, Sequence[str]]) 
     proposal = Proposal(_format(records, found), source.encoding, time_format=source.time_format)
     built_in: set[str] = set()
     choices = found
-    if proposal.has_messages:
-        seen = findings(source.model_copy(update={"format": proposal.format}), sample)
+    seen = (
+        findings(source.model_copy(update={"format": proposal.format}), sample)
+        if proposal.has_messages
+        else None
+    )
+    if seen:
         built_in, choices, proposal.warning = seen.roles, columns(seen.calls), seen.warning
     times = roles.time_paths(found | choices)
     for role, paths in given.items():
@@ -84,8 +91,11 @@ def propose(sample: Sample, source: Source, given: Mapping[str, Sequence[str]]) 
             mapped.append(episode)
     if proposal.format != "statements":
         proposal.predicates = candidates(choices, {*mapped, *times}, proposal.null_values)
+    if seen and seen.calls:
+        names = [candidate.name for candidate in proposal.predicates]
+        proposal.predicates += experience(seen.failures, names, is_shared="subject" not in proposal.constants)
     if can_try:
-        proposal.predicates = with_foresight(sample, _mapped(source, proposal), proposal.predicates)
+        proposal.predicates = with_predictions(sample, _mapped(source, proposal), proposal.predicates)
     return proposal
 
 
@@ -142,6 +152,7 @@ def _guess_roles(
 ) -> None:
     total = len(records)
     guesses = {"subject": roles.guess_subject(found), "time": roles.guess_time(times)}
+    guesses["alias"] = roles.guess_alias(found)
     if not proposal.has_messages:
         guesses["id"] = roles.guess_id(found, total)
     guesses |= {role: roles.guess_shared(role, found, total) for role in ("episode", "tenant")}
@@ -162,7 +173,9 @@ def _guess_roles(
             f"the field that says whose record it is{f', perhaps {likely}' if likely else ''}. "
             "If all are one person's, write `constants: {subject: me}` in its place"
         )
-    if "time" not in settled:
+    if "time" not in settled and proposal.format == "chat" and not times:
+        proposal.constants["time"], proposal.is_dated_today = f"{datetime.now(UTC):%Y-%m-%d}", True
+    elif "time" not in settled:
         proposal.open_settings["time"] = (
             "the field that says when it happened. "
             "If there is none, write `constants: {time: 2026-01-31}` in its place"

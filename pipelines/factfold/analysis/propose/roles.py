@@ -48,7 +48,7 @@ def bare(path: str) -> str:
 
 
 def named(role: str, columns: Mapping[str, Column]) -> list[str]:
-    """The paths with a usual name for the role, best first. `user.id` is as good as `user_id`."""
+    """Gives the paths with a usual name for the role, best first. `user.id` is as good as `user_id`."""
     names = NAMES[role].split()
     ranks = {}
     for path, column in columns.items():
@@ -70,7 +70,7 @@ def guess_subject(columns: Mapping[str, Column]) -> str | None:
 
 
 def likely_subjects(columns: Mapping[str, Column]) -> list[str]:
-    """Fields whose values are many, and yet repeat."""
+    """Gives the fields whose values are many, and yet repeat."""
     paths = [path for path, column in columns.items() if 1 < len(column.values) < column.count]
     is_number = {
         path: all(re.fullmatch(r"[-\d.]{1,4}|NA", v) for v in columns[path].values) for path in paths
@@ -79,7 +79,7 @@ def likely_subjects(columns: Mapping[str, Column]) -> list[str]:
 
 
 def likely_episodes(columns: Mapping[str, Column], total: int) -> list[str]:
-    """Fields that nearly every record has, whose values are many, and yet repeat."""
+    """Gives the fields that nearly every record has, whose values are many, and yet repeat."""
     return [
         path
         for path, column in columns.items()
@@ -99,8 +99,17 @@ def guess_id(columns: Mapping[str, Column], total: int) -> str | None:
     return next((path for path in paths if path not in numbers), next(iter(trusted), None))
 
 
+def guess_alias(columns: Mapping[str, Column]) -> str | None:
+    """Gives the id that Segment, PostHog or Amplitude uses for a person who has not signed in."""
+    paths = {bare(path): path for path, column in columns.items() if column.count and not column.has_lists}
+    # Elsewhere a device may be a till or a sensor, which is no one's other name.
+    is_amplitude = "amplitudeid" in paths or paths.keys() >= {"eventtype", "eventtime"}
+    names = ["anonymousid", "propertiesanondistinctid", *["deviceid"] * is_amplitude]
+    return next((paths[name] for name in names if name in paths), None)
+
+
 def guess_shared(role: str, columns: Mapping[str, Column], total: int) -> str | None:
-    """An episode or a tenant."""
+    """Guesses the field of the episode or the tenant."""
     return next((path for path in named(role, columns) if columns[path].count >= total / 2), None)
 
 
@@ -110,7 +119,7 @@ def guess_time(times: Sequence[str]) -> str | None:
 
 
 def time_paths(columns: Mapping[str, Column]) -> list[str]:
-    """The fields that hold times, the likeliest to be the event's own first."""
+    """Gives the fields that hold times, the likeliest to be the event's own first."""
     usual = named("time", columns)
     found = []
     with session() as graph:
@@ -141,7 +150,7 @@ def time_paths(columns: Mapping[str, Column]) -> list[str]:
 
 
 def time_formats(column: Column) -> list[str]:
-    """The formats that fit dates such as 01/02/2026: one if the values settle the order, else two."""
+    """Gives the formats that fit dates such as 01/02/2026: one if the values settle the order, else two."""
     dates = [match for value in column.values if (match := _NUMERIC_DATE.match(value))]
     if not dates:
         return []

@@ -1,4 +1,4 @@
-"""A bounded look at logs."""
+"""Takes a bounded sample of logs."""
 
 import json
 from collections import Counter, defaultdict

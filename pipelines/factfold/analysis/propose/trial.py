@@ -16,8 +16,10 @@ from factfold.analysis.propose.proposal import Proposal
 from factfold.analysis.propose.sample import Sample
 from factfold.config.load import load_config
 from factfold.config.predicate import Defaults
+from factfold.config.settings import Config
+from factfold.config.text import Llm
 from factfold.errors import FactfoldError
-from factfold.pipeline import run
+from factfold.pipeline import open_pipeline, run
 from factfold.store.table import VersionedTable
 
 
@@ -25,10 +27,13 @@ from factfold.store.table import VersionedTable
 class Trial:
     facts: Counter[str]
     newest_at: datetime
+    # What `extract: llm` would need for the same messages.
+    llm_calls: int = 0
+    llm_input_tokens: int = 0
 
     @property
     def is_old(self) -> bool:
-        """Whether a fact that only just qualified at the newest event would be stale today."""
+        """Tells whether a fact that only just qualified at the newest event would be stale today."""
         rule = Defaults()
         return (datetime.now(UTC) - self.newest_at).days > math.log(
             rule.min_support / rule.review_below
@@ -47,21 +52,31 @@ def try_out(proposal: Proposal, sample: Sample) -> Trial:
             document(replace(proposal, as_of="latest", store="store", database={}), paths), encoding="utf-8"
         )
         config = load_config(file).model_copy(update={"publish_messages": False, "embed_messages": False})
-        with _warnings_only():
+        with _logging_from(logging.WARNING):
             if blocked := run(config)["blocked"]:
                 raise FactfoldError(" ".join(blocked))
         table = VersionedTable(config.store)
         manifest = table.manifest()
         predicates = table.read(manifest, "facts", ["predicate"])["predicate"]
-        return Trial(Counter(predicates.to_pylist()), manifest.as_of)
+        cost = _llm_cost(config) if proposal.has_messages else (0, 0)
+        return Trial(Counter(predicates.to_pylist()), manifest.as_of, *cost)
+
+
+def _llm_cost(config: Config) -> tuple[int, int]:
+    """Gives the calls and input tokens that a dry run counts. It calls no model."""
+    sources = {name: source.model_copy(update={"extract": "llm"}) for name, source in config.sources.items()}
+    asking = config.model_copy(update={"sources": sources, "llm": Llm(model="any")})
+    with _logging_from(logging.ERROR), open_pipeline(asking) as pipeline:
+        owed = pipeline.extract(may_call=False)
+    return owed.llm_owed, owed.llm_owed_tokens
 
 
 @contextmanager
-def _warnings_only() -> Iterator[None]:
+def _logging_from(least: int) -> Iterator[None]:
     """The progress of a trial would read like that of a real run."""
     log = logging.getLogger("factfold")
     level = log.level
-    log.setLevel(logging.WARNING)
+    log.setLevel(least)
     try:
         yield
     finally:

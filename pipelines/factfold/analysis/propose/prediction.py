@@ -25,20 +25,20 @@ _MIN_CONTEXT_GAIN = 0.05
 
 
 def episode_field(sample: Sample, source: Source, paths: Sequence[str]) -> str | None:
-    """Such as a basket, under whatever name."""
+    """Finds the field that holds episodes, such as a basket, under whatever name."""
     if not paths or len(sample.texts) < _MIN_EPISODES:
         return None
     with _sampled(sample, source, paths[:_MAX_EPISODE_FIELDS]) as graph:
         return next((row["path"] for row in graph.rows("episode_fields")), None)
 
 
-def with_foresight(sample: Sample, source: Source, candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates with their figures, each followed by its best context if that predicts better."""
+def with_predictions(sample: Sample, source: Source, candidates: list[Candidate]) -> list[Candidate]:
+    """Gives the candidates with their figures, each followed by its best context if that predicts better."""
     single = {each.path: each for each in candidates if not each.is_many}
     if not single or len(sample.texts) < 3 * _MIN_EPISODES:
         return candidates
     with _sampled(sample, source, [*single]) as graph:
-        rows = graph.rows("foresight", context_paths=[*single][:_MAX_CONTEXTS])
+        rows = graph.rows("next_episode_scores", context_paths=[*single][:_MAX_CONTEXTS])
     rows = [row for row in rows if row["episodes"] >= _MIN_EPISODES]
     found = []
     for candidate in candidates:
@@ -49,7 +49,7 @@ def with_foresight(sample: Sample, source: Source, candidates: list[Candidate]) 
         if plain := next((row for row in own if not row["per"]), None):
             figure = f"{plain['figure']}; everyone's commonest value, {plain['crowd_share']:.0%}"
             candidate = replace(
-                candidate, vote=plain["vote"], foresight=figure, predicts=plain["beats_crowd"]
+                candidate, vote=plain["vote"], prediction=figure, predicts=plain["beats_crowd"]
             )
         found.append(candidate)
         for row in own:
@@ -66,7 +66,7 @@ def with_foresight(sample: Sample, source: Source, candidates: list[Candidate]) 
                         name=name,
                         per=row["per"],
                         vote=row["vote"],
-                        foresight=figure,
+                        prediction=figure,
                         predicts=True,
                     )
                 )
@@ -76,7 +76,7 @@ def with_foresight(sample: Sample, source: Source, candidates: list[Candidate]) 
 
 @contextmanager
 def _sampled(sample: Sample, source: Source, paths: Sequence[str]) -> Iterator[Graph]:
-    """All the sample's records of some of its subjects."""
+    """Gives a graph with all the sample's records of some of its subjects."""
     fields = source.fields
     subject, episode = _key([fields.tenant, fields.subject]), _key(fields.episode)
     step = math.ceil(len(sample.texts) / _MAX_RECORDS)
