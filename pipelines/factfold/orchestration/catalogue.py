@@ -114,7 +114,7 @@ def store_changes(names: Names, job: dg.JobDefinition, location: Location) -> dg
         with plain_failures():
             store = Store(location.load().store)
             manifest = store.table.latest()
-            state = manifest and _state(manifest, Decisions.load(store))
+            state = _state(manifest, Decisions.load(store)) if manifest else None
             runs = _runs_elsewhere(store)
         seen = (context.cursor or "").split()
         news: dict[str, Any] = {

@@ -27,7 +27,7 @@ def impersonal_value(value: object, names: Collection[str]) -> object:
 def impersonal_warning(warning: RunWarning, config: Config) -> str:
     names = known_names(config)
     message = warning._replace(values=tuple(impersonal_value(each, names) for each in warning.values)).message
-    if message == _WITHHELD:
+    if message.startswith(_WITHHELD):
         remedy = REMEDIES.get(warning.code, "")
         return f"A warning with the code `{warning.code}` is withheld: it may quote the logs. {remedy}"
     return message

@@ -167,7 +167,7 @@ def _places(config: Config, store: Store) -> dict[str, _Place]:
             known[address] = _Place(
                 name=key, has_copy=bool(entry.get("version")), version=entry.get("version")
             )
-    places = {}
+    places: dict[str, _Place] = {}
     for name, sink in config.sinks.items():
         place = known.pop(address_of(sink), _Place(name=name))
         places.setdefault(address_of(sink), place.model_copy(update={"name": name, "path": _path_of(sink)}))
