@@ -226,7 +226,8 @@ def _check_fields(
         name not in orders for name, source in config.sources.items() if not source.has_statements
     )
     for path, message in unseen.items():
-        if not (has_unread_source or any(found == path for _, found in parsed.found_paths)):
+        is_looked_up = any(source.lookup_of(path) for source in config.sources.values())
+        if not (has_unread_source or is_looked_up or any(found == path for _, found in parsed.found_paths)):
             warn("field_missing", "%s Correct its path.", message)
 
 

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from factfold.store.fields import field_paths
 from factfold.store.intake import Intake
-from factfold.store.rewriting import _copy_with_messages
+from factfold.store.rewriting import copy_with_messages
 from factfold.store.segments import Segment, copy_to_segments, read_segments
 from factfold.store.shard import Shard
 from factfold.store.tables import TABLES
@@ -93,7 +93,7 @@ def _arrive(shard: Shard, intake: Intake, tables: dict[str, pa.Table]) -> None:
         if tables[name].num_rows:
             shard.give(arriving_rows=tables[name], old_events="from arriving_events")
             absent = f"from arriving_rows anti join main.{name} using (tenant, subject, message_key)"
-            _copy_with_messages(shard, name, TABLES[name], absent)
+            copy_with_messages(shard, name, TABLES[name], absent)
 
 
 def _leave(shard: Shard, moves: pa.Table) -> None:
