@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from factfold.common.warnings import warn
+from factfold.common.warnings import REMEDIES, warn
 from factfold.config.settings import Config, fingerprint
 from factfold.errors import ConfigError
 from factfold.extract.claims import Claim
@@ -83,17 +83,14 @@ class CachedModel:
         for number in warehouse.shards:
             with warehouse.open(number) as shard:
                 reconciler.reconcile(shard, decisions, self._unread)
-        for refusal, pairs in Counter(reconciler.refusals).most_common():
-            warn(
-                "calls_refused",
-                f"%d pair(s) of statements got no verdict, and end nothing: {refusal}.",
-                pairs,
-            )
-        # The reasons are Factfold's own words. In the template, Dagster may be told them too.
-        for failure, calls in self._caller.failures.most_common():
-            warn("calls_failed", f"%d call(s) to the model failed, and stay owed: {failure}.", calls)
-        for refusal, messages in self._refusals.most_common():
-            warn("calls_refused", f"%d message(s) got no answer, and give no facts: {refusal}.", messages)
+        for code, what, reasons in (
+            ("calls_failed", "call(s) to the model failed, and stay owed", self._caller.failures),
+            ("calls_refused", "message(s) got no answer, and give no facts", self._refusals),
+            ("calls_refused", "pair(s) of statements got no verdict, and end nothing", reconciler.refusals),
+        ):
+            # The reasons are Factfold's own words. In the template, Dagster may be told them too.
+            for reason, count in reasons.most_common():
+                warn(code, f"%d {what}: {reason}. {REMEDIES[code]}", count)
         return _NO_MODEL if self._counts["llm_owed"] and not self._model else self._caller.error
 
     def _owe(self, calls: list[Call]) -> None:

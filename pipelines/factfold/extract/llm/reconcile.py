@@ -1,6 +1,7 @@
 """Pairs a model's claims with the subject's earlier statements, and has the model judge each pair once."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import pyarrow as pa
@@ -27,8 +28,8 @@ class Reconciler:
         self._may_call = may_call
         self._prompt_key = prompt_key
         self._refusal_key = refusal_key
-        # Why the model gave no verdict, once for each such pair.
-        self.refusals: list[str] = []
+        # Why the model gave no verdict, with the number of such pairs.
+        self.refusals: Counter[str] = Counter()
 
     def reconcile(self, shard: Shard, decisions: Decisions, unread: Collection[tuple[str, str]]) -> None:
         """Nothing is asked about the `unread` subjects, whose pairs will change once all their turns are read."""
@@ -54,7 +55,7 @@ class Reconciler:
         judged: set[Pair] = set()
         for call, outcome in self._caller.ask(RECONCILING, pair_calls(pairs)):
             if outcome.kind == "refused":
-                self.refusals.append(outcome.failure)
+                self.refusals[outcome.failure] += 1
                 _keep(shard, call, ["unrelated"], self._refusal_key)
             else:
                 _keep(shard, call, call.verdicts(outcome.reply), self._prompt_key)
