@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from factfold.consolidate import ordering
-from factfold.consolidate.ordering import HIGH_HALF, break_ties, equals_last, numbers_in, order_by, taken
+from factfold.consolidate.ordering import HIGH_HALF, break_ties, equals_last, numbers_in, sorted_by, taken
 from factfold.engine.graph import Step
 
 _TIME = ["subject_no", "occurred_at"]
@@ -20,7 +20,9 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
 
     Without an id or an episode, observations at one time are one event, and share an `event_no` too.
     """
-    order = order_by(numbers_in(events["subject_no"]), numbers_in(events["occurred_at"]).view(np.int64))
+    # Rows arrive nearly in the order of time, which a stable sort turns to account.
+    by_time = np.argsort(numbers_in(events["occurred_at"]).view(np.int64), kind="stable").astype(np.int32)
+    order = sorted_by(numbers_in(events["subject_no"]), by_time)
     times = taken(events.select(_TIME), order)
     is_tied = equals_last(times)
     places, ties = break_ties(events, order, is_tied, _TIE)
@@ -34,6 +36,7 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
         "moment": _numbers(is_tied),
         "event_no": _numbers(is_same_event),
         "is_first_row": ~is_same_event,
+        "is_alone": _is_alone(others),
         "name_no": order,
     }
     # Few votes are ever asked for their episode, so the texts stay where they are.
@@ -41,6 +44,14 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
         "name_no", [np.arange(len(order), dtype=np.int32)]
     )
     return pa.table(numbered), names
+
+
+def _is_alone(events: pa.Table) -> pa.ChunkedArray:
+    """Whether no other event shares its episode. Without an episode, an event is alone if it has an id."""
+    keys = np.sort(numbers_in(events["episode_key"].drop_null()))
+    shared = pc.unique(keys[1:][keys[1:] == keys[:-1]])
+    is_shared = pc.is_in(events["episode_key"], shared)
+    return pc.if_else(events["episode_key"].is_null(), events["has_id"], pc.invert(is_shared))
 
 
 def _numbers(is_like_last: NDArray[np.bool_]) -> NDArray[np.int32]:
@@ -53,7 +64,8 @@ def _numbers(is_like_last: NDArray[np.bool_]) -> NDArray[np.int32]:
 def _ordered(votes: pa.Table) -> tuple[pa.Table]:
     """By ballot, and then by `moment`, `choice_no` and `event_no`. The votes of one episode stand together."""
     # Moments are numbered subject by subject, so a topic's moments are in the order of its ballots.
-    order = order_by(numbers_in(votes["ballot_no"]).view(np.int32)[HIGH_HALF::2], numbers_in(votes["moment"]))
+    order = sorted_by(numbers_in(votes["moment"]), np.arange(votes.num_rows, dtype=np.int32))
+    order = sorted_by(numbers_in(votes["ballot_no"]).view(np.int32)[HIGH_HALF::2], order)
     turns = taken(votes.select(["ballot_no", "moment"]), order)
     break_ties(votes, order, equals_last(turns), ["choice_no", "event_no"])
     choices = taken(votes.select(["choice_no", "event_no", "spelling_no"]), order)

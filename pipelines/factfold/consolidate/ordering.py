@@ -1,4 +1,4 @@
-"""Sorts many rows by two columns of integers, several times faster than a general sort does."""
+"""Sorts many rows by small integers, several times faster than a general sort does."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,21 +9,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Order = NDArray[np.intp]
-# Where the halves of a 64-bit number stand, when it is seen as two of 32 bits.
-_LOW_HALF, HIGH_HALF = (0, 1) if np.little_endian else (1, 0)
+from factfold.consolidate.fold.arrays import read_only
+from factfold.consolidate.fold.compiling import COMPILED_FROM, compiled
+
+Order = NDArray[np.int32]
+# Where the high half of a 64-bit number stands, when it is seen as two of 32 bits.
+HIGH_HALF = 1 if np.little_endian else 0
 # Below this, importing Polars takes longer than Arrow's slower sort.
 _MANY_ROWS = 200_000
 
 
-def order_by(group: NDArray[np.int32], time: NDArray[np.integer[Any]]) -> Order:
-    """The rows' places, by group and then by time."""
-    # Rows arrive nearly in the order of time, which a stable sort turns to account.
-    by_time = np.argsort(time, kind="stable")
-    pairs = np.empty((len(group), 2), np.int32)
-    pairs[:, _LOW_HALF], pairs[:, HIGH_HALF] = np.arange(len(group), dtype=np.int32), group[by_time]
-    pairs.view(np.int64).ravel().sort()
-    return by_time[pairs[:, _LOW_HALF]]
+def sorted_by(keys: NDArray[np.int32], order: Order) -> Order:
+    """The rows of `order` by their keys, which are small and not negative. Equal ones stay as they were."""
+    if len(order) < COMPILED_FROM:
+        return order[np.argsort(keys[order], kind="stable")]
+    starts, result = np.zeros(keys.max() + 2, np.int32), np.empty_like(order)
+    compiled(_counting_sort)(read_only(np.ascontiguousarray(keys)), order, starts, result)
+    return result
+
+
+def _counting_sort(keys: NDArray[np.int32], order: Order, starts: Order, result: Order) -> None:
+    for key in keys:
+        starts[key + 1] += 1
+    for key in range(1, len(starts)):
+        starts[key] += starts[key - 1]
+    for row in order:
+        result[starts[keys[row]]] = row
+        starts[keys[row]] += 1
 
 
 def numbers_in(column: pa.ChunkedArray) -> NDArray[Any]:

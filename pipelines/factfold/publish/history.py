@@ -3,22 +3,27 @@
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from factfold.engine.graph import Graph, session
 from factfold.publish.files import MIN_SHARED_ROWS, Writer
 from factfold.store.manifest import Part
+
+_Hashes = NDArray[np.uint64]
 
 
 def history_parts(writer: Writer, rows: pa.Table, previous: Sequence[Part]) -> list[Part]:
     """The previous version's own parts, if they hold the same rows."""
-    wanted = _row_hashes(rows)
     held, closed = {}, set()
-    for part in previous:
-        old = writer.table.open(part).read()
-        held[part] = _row_hashes(old)
-        closed |= set() if old["valid_to"].null_count else {part}
-    if previous and pl.concat(held.values()).sort().equals(wanted.sort()):
+    with session() as graph:
+        wanted = _row_hashes(graph, rows)
+        for part in previous:
+            old = writer.table.open(part).read()
+            held[part] = _row_hashes(graph, old)
+            closed |= set() if old["valid_to"].null_count else {part}
+    if previous and np.array_equal(np.sort(np.concatenate([*held.values()])), np.sort(wanted)):
         return list(previous)
     if not writer.may_split or rows.num_rows < MIN_SHARED_ROWS:
         return writer.write_parts("history", [rows])
@@ -38,18 +43,20 @@ def history_parts(writer: Writer, rows: pa.Table, previous: Sequence[Part]) -> l
     return parts + writer.write_parts("history", [rows.filter(is_open)])
 
 
-def _row_hashes(rows: pa.Table) -> pl.Series:
-    """Only for comparing within this process: Polars' hashes change between releases."""
-    return pl.DataFrame(rows).hash_rows()
+def _row_hashes(graph: Graph, rows: pa.Table) -> _Hashes:
+    """Only for comparing within this process: DuckDB's hashes change between releases."""
+    graph.give(hashed_rows=rows)
+    hashes: _Hashes = graph.arrow("select hash(*columns(*)) from hashed_rows")[0].to_numpy()
+    return hashes
 
 
-def _within(held: dict[Part, pl.Series], wanted: pl.Series) -> list[Part]:
+def _within(held: dict[Part, _Hashes], wanted: _Hashes) -> list[Part]:
     if not held:
         return []
-    is_wanted = pl.concat(held.values()).is_in(wanted.implode()).to_numpy()
+    is_wanted = np.asarray(pc.is_in(np.concatenate([*held.values()]), pa.array(wanted)))
     pieces = np.split(is_wanted, np.cumsum([len(hashes) for hashes in held.values()])[:-1])
     return [part for part, piece in zip(held, pieces, strict=True) if len(piece) and piece.all()]
 
 
-def _is_held(wanted: pl.Series, held: dict[Part, pl.Series], parts: list[Part]) -> np.ndarray:
-    return wanted.is_in(pl.concat([wanted.clear(), *(held[part] for part in parts)]).implode()).to_numpy()
+def _is_held(wanted: _Hashes, held: dict[Part, _Hashes], parts: list[Part]) -> NDArray[np.bool_]:
+    return np.asarray(pc.is_in(wanted, pa.array(np.concatenate([wanted[:0], *(held[part] for part in parts)]))))

@@ -1,6 +1,6 @@
--- One row for each vote of an episode, which is for its last observation. On a many-valued predicate it votes once
--- for each value that it shows, all at the time of that last observation.
--- skip if empty: numbered_events where episode_key is not null
+-- One row for each vote of an episode of several events, which is for its last observation. On a many-valued
+-- predicate it votes once for each value that it shows, all at the time of that last observation.
+-- skip if empty: numbered_events where episode_key is not null and not is_alone
 -- then: no rows (ballot_no bigint, moment integer, choice_no integer, event_no integer, spelling_no integer)
 with episode_ends as (
     select
@@ -15,7 +15,7 @@ with episode_ends as (
             'event_no': event_no
         }) as ending
     from eligible_observations
-    where episode_key is not null and is_last
+    where episode_key is not null and not is_alone and is_last
     group by ballot_no, episode_key
 ),
 
@@ -25,7 +25,7 @@ episode_values as (
         episode_key,
         min(spelling_no) as spelling_no
     from eligible_observations
-    where episode_key is not null and is_many
+    where episode_key is not null and not is_alone and is_many
     group by ballot_no, episode_key, value_no
 )
 

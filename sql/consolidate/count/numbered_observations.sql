@@ -8,6 +8,7 @@ select
     events.occurred_at,
     events.has_id,
     events.episode_key,
+    events.is_alone,
     events.is_call
 from numbered_events as events
 inner join numbered_readings as readings on events.set_no = readings.set_no

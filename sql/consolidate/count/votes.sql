@@ -1,4 +1,4 @@
--- One row for each vote. An event with an id and no episode is an episode of its own.
+-- One row for each vote. Most events are alone in their episode, and vote for what they show.
 select
     ballot_no,
     moment,
@@ -6,7 +6,7 @@ select
     event_no,
     spelling_no
 from eligible_observations
-where episode_key is null and has_id and is_last
+where is_alone and is_last
 
 union all
 

@@ -2,39 +2,23 @@
 -- event before it, if that is near enough. Such an episode is named by the time of its first event.
 -- skip if empty: sources where gap_microseconds is not null
 -- then: from distinct_records
-with gaps as (
-    select
-        source,
-        gap_microseconds
-    from sources
-    where gap_microseconds is not null
-),
-
-marked as (
+with named as (
     select
         events.*,
-        coalesce(epoch_us(events.occurred_at) - lag(epoch_us(events.occurred_at)) over (
-            partition by events.kind, events.source, events.tenant, events.subject order by events.occurred_at
-        ) > gaps.gap_microseconds, true) as is_start
+        case
+            when events.episode is not null then events.episode
+            when sources.gap_microseconds is not null
+                then episode_id_of(null, null, coalesce(gap_episodes.started_at, events.occurred_at))
+        end as name
     from distinct_records as events
-    inner join gaps using (source)
-    where events.episode is null
-),
-
-named as (
-    select
-        *,
-        episode_id_of(null, null, max(case when is_start then occurred_at end) over (
-            partition by kind, source, tenant, subject order by occurred_at
-        )) as name
-    from marked
+    left join sources using (source)
+    left join gap_episodes
+        on
+            hash(events.kind, source, events.tenant, events.subject) = gap_episodes.stream
+            and events.occurred_at = gap_episodes.occurred_at
 )
 
-select * exclude (is_start, name) replace (name as episode, episode_key_of(tenant, subject, name) as episode_key)
+select
+    * exclude (name)
+    replace (name as episode, coalesce(episode_key, episode_key_of(tenant, subject, name)) as episode_key)
 from named
-
-union all
-
-select *
-from distinct_records
-where episode is not null or source not in (select gaps.source from gaps)

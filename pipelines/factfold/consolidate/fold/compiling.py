@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from threading import Lock
-from typing import Any, cast
+from typing import Any
 
 from numpy.typing import NDArray
 
@@ -20,7 +20,8 @@ _LOADING = Lock()
 
 def fold_for(entries: int) -> Callable[[Given, Work], None]:
     with _LOADING:
-        return _compiled() if entries >= COMPILED_FROM or _compiled.cache_info().currsize else _interpreted
+        is_loaded = _compiled_fold.cache_info().currsize
+        return _compiled_fold() if entries >= COMPILED_FROM or is_loaded else _interpreted
 
 
 @contextmanager
@@ -47,8 +48,30 @@ def _as_list(array: NDArray[Any]) -> Any:
 
 
 @cache
-def _compiled() -> Callable[[Given, Work], None]:
+def compiled(function: Callable[..., None]) -> Callable[..., None]:
+    """A function that allocates nothing, compiled at its first call and then kept in Numba's cache."""
     from numba import njit
+
+    dispatcher: Any = njit(function, nogil=True, _nrt=False)
+    # Where no folder can be written, each process compiles it anew.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+
+    def call(*arguments: object) -> None:
+        try:
+            dispatcher(*arguments)
+        except Exception:
+            if dispatcher.signatures:
+                raise
+            # A damaged file in the cache can raise anything. This empties the cache's index.
+            dispatcher.recompile()
+            dispatcher(*arguments)
+
+    return call
+
+
+@cache
+def _compiled_fold() -> Callable[[Given, Work], None]:
     from numba.extending import register_jitable
 
     # The fold allocates nothing, and counting references to its arrays would take most of its time.
@@ -63,15 +86,5 @@ def _compiled() -> Callable[[Given, Work], None]:
         _ = source
         rules.fold(given, work)
 
-    compiled: Any = njit(fold, nogil=True, _nrt=False)
-    # Where no folder can be written, each process compiles it anew.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-    arguments = (nothing := no_entries()), new_work(nothing, [1, 1, 1])
-    try:
-        compiled(*arguments)
-    except Exception:
-        # A damaged file in the cache can raise anything. This empties the cache's index.
-        compiled.recompile()
-        compiled(*arguments)
-    return cast(Callable[[Given, Work], None], compiled)
+    compiled(fold)(nothing := no_entries(), new_work(nothing, [1, 1, 1]))
+    return compiled(fold)
