@@ -90,12 +90,21 @@ class Graph:
         # Whether each relation that a file asked about has rows, and what that follows from.
         self._has_rows: dict[str, tuple[bool, set[str]]] = {}
         self._registered: dict[str, _Loan] = {}
+        self._held: set[str] = set()
         self._macros: set[str] = set()
 
     def give(self, **tables: str | pa.Table) -> None:
         """Supply tables, as rows or as a select. One takes the place of a file or stored table of its name."""
         self._drop(tables)
         self._given |= tables
+
+    def hold(self, name: str, query: str) -> None:
+        """Run the query now, and keep its rows under the name. That is quicker than a table, but cannot spill."""
+        rows = self._relation(query, {}).materialize()
+        self._drop([name])
+        self.con.register(name, rows)
+        self._built[name] = set()
+        self._held.add(name)
 
     def add_steps(self, *steps: Step) -> None:
         self._given |= {name: step for step in steps for name in step.outputs}
@@ -285,6 +294,9 @@ class Graph:
                 if name in self._registered:
                     self.con.unregister(name)
                     del self._registered.pop(name).rows
+                elif name in self._held:
+                    self.con.unregister(name)
+                    self._held.remove(name)
                 else:
                     self.con.execute(f"drop table temp.{name}")
 
