@@ -131,6 +131,12 @@ class Ballot:
         counts = Counter(value for vote in reversed(self.window()) for value in vote[2])
         needed = max(self.rule.min_episodes, Fraction(str(self.rule.min_support)) * len(self.window()))
         winners = [value for value, count in counts.items() if count >= needed]
+        if self.rule.shared:
+            # There an episode is named by its subject first.
+            backers = Counter(
+                value for value, _ in {(v, vote[1][0]) for vote in self.window() for v in vote[2]}
+            )
+            winners = [value for value in winners if backers[value] >= self.rule.shared.min_subjects]
         return set(winners if self.rule.values == "many" else winners[:1])
 
     def intervals(self):
@@ -154,7 +160,7 @@ class Ballot:
         against = sum(value not in vote[2] for vote in self.votes[-3:])
         status = "stale" if confidence < self.rule.review_below else "active"
         return {
-            "basis": "stated" if is_stated else "voted",
+            "basis": "stated" if is_stated else "shared" if self.rule.shared else "voted",
             "status": "contested" if against == 3 and self.rule.values == "one" else status,
             "confidence": round(confidence, 9),
             "evidence_count": count,
@@ -167,11 +173,19 @@ class Ballot:
 
 
 def expected_habits(records, statements, rules, gaps, products, as_of):
-    """The same for rules with `source`, `where`, `per`, `vote` and `bins`, by user, predicate, context and value.
+    """The same for rules with `source`, `where`, `per`, `vote`, `bins` and `shared`, by user, predicate,
+    context and value.
 
     A record is keyed source, user, time, and perhaps id and session. `products` has the lookup's row for each sku.
     """
-    facts, history = {}, set()
+    facts, history, pools = {}, set(), defaultdict(list)
+
+    def count(user, name, context, votes, said):
+        ballot = Ballot(rules[name])
+        ballot.replay([(vote[0], *vote[-2:]) for vote in sorted(votes)], said, as_of)
+        history.update((user, name, context, *interval) for interval in ballot.intervals())
+        facts.update({(user, name, context, value): ballot.fact(value, as_of) for value in ballot.since})
+
     for user in {record["user"] for record in records}:
         own = {
             repr(record): record for record in records if record["user"] == user and _time(record) <= as_of
@@ -187,14 +201,19 @@ def expected_habits(records, statements, rules, gaps, products, as_of):
             for context in contexts - {None} if rule.per else [None]:
                 spellings[context and context.lower()].add(context)
             for spelled in spellings.values():
-                ballot, context = Ballot(rule), min(spelled)
-                ballot.replay(
-                    _chosen_votes([event for event in seen if event.get(rule.per) in spelled], rule),
-                    [record for record in said if record["entity"] in spelled],
-                    as_of,
-                )
-                history |= {(user, name, context, *interval) for interval in ballot.intervals()}
-                facts |= {(user, name, context, value): ballot.fact(value, as_of) for value in ballot.since}
+                context = min(spelled)
+                votes = _chosen_votes([event for event in seen if event.get(rule.per) in spelled], rule)
+                if rule.shared:
+                    pools[name, context and context.lower()] += [
+                        (context, (time, event_id, user, value, (user, episode), values))
+                        for time, event_id, value, episode, values in votes
+                    ]
+                own_votes = [] if rule.shared else votes
+                count(user, name, context, own_votes, [each for each in said if each["entity"] in spelled])
+    # Every episode of the tenant votes in one ballot. Those of one instant go by id, and then by subject.
+    for (name, _), pool in pools.items():
+        if pool:
+            count("*", name, min({context for context, _ in pool}), [vote for _, vote in pool], [])
     return facts, history
 
 
@@ -258,7 +277,7 @@ def _shown(event, rule):
 
 
 def _chosen_votes(events, rule):
-    """(time, episode, values) for each episode, in order. Records of one instant go by id, if any, then by value."""
+    """(time, id, value, episode, values) for each episode. Records of one instant go by id, if any, then by value."""
     episodes = defaultdict(list)
     for number, event in enumerate(events):
         shown = _shown(event, rule)
@@ -293,4 +312,4 @@ def _chosen_votes(events, rule):
                     {*values} if rule.values == "many" else {value},
                 )
             )
-    return [(vote[0], *vote[3:]) for vote in sorted(votes)]
+    return votes

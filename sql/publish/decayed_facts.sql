@@ -19,7 +19,7 @@ aged as (
         rules.calibration,
         whole_days(stored_facts.last_supported_at, $as_of) as days
     from stored_facts
-    anti join overruled using (fact_id)
+    anti join corrections using (fact_id)
     inner join predicate_rules as rules using (predicate)
 )
 

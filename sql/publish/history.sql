@@ -1,8 +1,8 @@
 -- One row for each interval in which a fact held, as it is published.
 with cut as (
-    select intervals.* replace (least(intervals.valid_to, overruled.overruled_at) as valid_to)
+    select intervals.* replace (least(intervals.valid_to, corrections.corrected_at) as valid_to)
     from stored_intervals as intervals
-    left join overruled using (fact_id)
+    left join corrections using (fact_id)
     anti join pins on intervals.fact_id = pins.fact_id and intervals.valid_from = pins.valid_from
 )
 

@@ -1,6 +1,6 @@
 -- One row for each pinned fact. A pin of a value that already held carries its interval on.
 -- materialized
--- skip if empty: corrections
+-- skip if empty: decided_corrections
 -- then: no rows (fact_id varchar, tenant varchar, subject varchar, predicate varchar, object varchar, entity varchar,
 --   decided_at timestamptz, valid_from timestamptz)
 select
@@ -12,8 +12,8 @@ select
     sealed_if(pins.is_sensitive, pins.entity, pins.tenant, pins.subject) as entity,
     pins.decided_at,
     coalesce(intervals.valid_from, pins.decided_at) as valid_from
-from ruled_corrections as pins
-anti join ruled_corrections as later
+from standing_decisions as pins
+anti join standing_decisions as later
     on
         pins.tenant = later.tenant
         and pins.subject = later.subject
@@ -21,9 +21,9 @@ anti join ruled_corrections as later
         and compared(pins.entity, false) is not distinct from compared(later.entity, false)
         and later.covers_ballot
         and pins.correction_no < later.correction_no
-left join overruled on pins.fact_id = overruled.fact_id and pins.decided_at = overruled.overruled_at
+left join corrections on pins.fact_id = corrections.fact_id and pins.decided_at = corrections.corrected_at
 left join stored_intervals as intervals
     on
-        overruled.fact_id = intervals.fact_id
+        corrections.fact_id = intervals.fact_id
         and pins.decided_at between intervals.valid_from and coalesce(intervals.valid_to, 'infinity')
 where pins.is_pin

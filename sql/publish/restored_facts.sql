@@ -2,7 +2,7 @@
 -- `personal_facts` has the pins, and the facts that were counted again.
 select old_facts.*
 from old_facts
-anti join overruled using (fact_id)
+anti join corrections using (fact_id)
 anti join revived_intervals using (tenant, subject, predicate)
 where old_facts.basis != 'pinned'
 

@@ -2,8 +2,8 @@
 with withdrawn as (
     select old_facts.fact_id
     from old_facts
-    anti join ruled_corrections
-        on old_facts.fact_id = ruled_corrections.fact_id and ruled_corrections.is_pin
+    anti join standing_decisions
+        on old_facts.fact_id = standing_decisions.fact_id and standing_decisions.is_pin
     where old_facts.basis = 'pinned'
 )
 

@@ -26,6 +26,21 @@ PREDICATES = {
         "dearness": {"from": "price", "bins": {"cheap": 0.2, "dear": 4}, "source": "till"},
         "not_by_x": {"from": "brand", "where": {"product.maker": {"not": "x"}}},
         "at_four": {"from": "product.maker", "where": {"price": 4}},
+        "everyones": {"from": "brand", "shared": {"min_subjects": 40}, "min_episodes": 20},
+        "lately": {
+            "from": "brand",
+            "per": "aisle",
+            "vote": "majority",
+            "window": 8,
+            "shared": {"min_subjects": 5},
+        },
+        "all_makers": {
+            "from": "product.maker",
+            "values": "many",
+            "source": "web",
+            "window": 6,
+            "shared": True,
+        },
     }.items()
 }
 
@@ -100,4 +115,9 @@ def test_habits_follow_the_plain_rules_in_any_order_across_nights_shards_and_loo
         ]
         assert {*intervals} == history
         assert len(intervals) == len(history)
-    assert {key[1] for key in facts} == PREDICATES.keys()
+    assert {key[1] for key in facts if key[0] != "*"} == {
+        name for name, rule in rules.items() if not rule.shared
+    }
+    assert {key[1] for key in history if key[0] == "*"} == {
+        name for name, rule in rules.items() if rule.shared
+    }

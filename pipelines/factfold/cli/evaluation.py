@@ -43,6 +43,7 @@ _BACKTEST = [
     "changes",
     "predictions",
     *_SCORES,
+    "answers",
 ]
 _TUNING = ["settings", "window", "decay_rate", "coverage", "precision", "predictions", *_SCORES]
 _NO_VOTES = "There is no vote to judge. Only a predicate with `from` has votes."
@@ -163,8 +164,10 @@ def _folder(location: str) -> str:
 
 
 def _print_backtest(rows: list[dict[str, Any]]) -> None:
+    from factfold.analysis.evaluate.verdict import verdict
+
     own = rows[0]
-    say(f"{printable(own['predicate'])}: {own['votes']:,} vote(s) judged")
+    say(f"{printable(own['predicate'])}: {own['votes']:,} vote(s) judged. {verdict(own, rows)}")
     print_table(rows, ["method", *_BEHAVIOUR, *_SCORES[:2]])
     if own["unjudged_votes"]:
         say(f"{own['unjudged_votes']:,} more are not judged, since an episode was open at their day's start.")

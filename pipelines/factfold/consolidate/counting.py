@@ -13,20 +13,14 @@ from factfold.store.warehouse import Warehouse
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 # Narrows events to the subjects who have asked, in a message, to have something forgotten.
 REQUESTING = "semi join (from main.claims where op in ('forget', 'withhold')) using (tenant, subject)"
-# All that a count takes from messages and statements.
-FROM_TEXT = ("statements", "echoes", "forget_requests")
 
 
 def choose_events(shard: Shard, decisions: Decisions, query: str) -> None:
-    """From here on, every table of `sql/evidence` and `sql/count` is of these events."""
+    """From here on, every table of `sql/consolidate` is of these events."""
     shard.add_steps(*NUMBERING, FOLD)
-    shard.bind(concealed=list(shard.sealing.predicates), concealed_value=None)
+    shard.bind(concealed=list(shard.sealing.predicates))
     shard.give(round_events=query)
     decisions.apply_to(shard, "subjects")
-
-
-def pass_over_absent_text(shard: Shard) -> None:
-    """The graph does this by itself."""
 
 
 @contextmanager

@@ -16,7 +16,8 @@ _TIE = ["event_id", "place", "episode"]
 
 
 def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """`event_no` is the place in the order of time, id, place and episode. Equals in the first three share a `moment`.
+    """`event_no` is the place in the order of time, id, place and episode. Equals in time share an `instant`,
+    and equals in the first three a `moment`.
 
     Without an id or an episode, observations at one time are one event, and share an `event_no` too.
     """
@@ -25,6 +26,7 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
     order = sorted_by(numbers_in(events["subject_no"]), by_time)
     times = taken(events.select(_TIME), order)
     is_tied = equals_last(times)
+    instants = _numbers(is_tied)
     places, ties = break_ties(events, order, is_tied, _TIE)
     is_tied[places] &= equals_last(ties.drop_columns("episode"))
     is_unnamed = np.asarray(pc.and_(ties["event_id"].is_null(), ties["episode"].is_null()))
@@ -33,6 +35,7 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
     others = taken(events.drop_columns([*_TIME, *_TIE]), order)
     numbered = {
         **{name: table[name] for table in (times, others) for name in table.column_names},
+        "instant": instants,
         "moment": _numbers(is_tied),
         "event_no": _numbers(is_same_event),
         "is_first_row": ~is_same_event,

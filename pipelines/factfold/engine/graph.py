@@ -23,7 +23,7 @@ from factfold.engine.queries import (
     read_query,
     script,
     shortcut_of,
-    words_in,
+    text_and_words,
 )
 from factfold.errors import QueryError
 
@@ -187,7 +187,7 @@ class Graph:
                 texts |= {file.read_text(encoding="utf-8") for file in files}
                 used = step.inputs
             elif name in query_files():
-                text, used = words_in(query_files()[name])
+                text, used = text_and_words(query_files()[name])
                 texts.add(text)
             found += set(used) - words
             words.update(used)

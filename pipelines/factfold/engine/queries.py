@@ -16,6 +16,9 @@ from factfold.common.bundled import SQL
 from factfold.engine.connections import Connection
 from factfold.errors import QueryError
 
+_SERIALIZE = (
+    "select json_serialize_sql(?::varchar, skip_null := true, skip_empty := true, skip_default := true)"
+)
 _VARIABLES = re.compile(r"^-- variables: (.*)$", re.MULTILINE)
 _SKIP_IF_EMPTY = re.compile(r"^-- skip if empty: (.*)$", re.MULTILINE)
 _THEN = re.compile(r"^-- then: (.*(?:\n--  .*)*)", re.MULTILINE)
@@ -68,7 +71,7 @@ def shortcut_of(file: Path) -> Shortcut | None:
 
 
 @cache
-def words_in(file: Path) -> tuple[str, frozenset[str]]:
+def text_and_words(file: Path) -> tuple[str, frozenset[str]]:
     """A file's text and the words of its code, which include every table and macro that it uses."""
     text = file.read_text(encoding="utf-8")
     return text, frozenset(re.findall(r"\w+", _PROSE.sub("", text)))
@@ -90,17 +93,17 @@ def parse_query(con: Connection, text: str) -> Query:
     tables, own_tables, variables, functions = (set[str]() for _ in range(4))
 
     def note(node: dict[str, Any]) -> dict[str, Any]:
-        if node.get("type") == "BASE_TABLE" and not node["schema_name"]:
+        if node.get("type") == "BASE_TABLE" and not node.get("schema_name"):
             tables.add(node["table_name"])
         elif node.get("class") == "PARAMETER":
             variables.add(node["identifier"])
         elif "function_name" in node:
             functions.add(node["function_name"])
         elif "cte_map" in node:
-            own_tables.update(entry["key"] for entry in node["cte_map"]["map"])
+            own_tables.update(entry["key"] for entry in node["cte_map"].get("map", ()))
         return node
 
-    ((tree,),) = con.execute("select json_serialize_sql(?::varchar)", [text]).fetchall()
+    ((tree,),) = con.execute(_SERIALIZE, [text]).fetchall()
     if (parsed := json.loads(tree, object_hook=note))["error"]:
         raise QueryError(f"{parsed['error_message']} in: {text}")
     return Query(

@@ -65,7 +65,7 @@ def build_candidate(
             rules=rules_table(config),
             stored_facts=pa.concat_tables(facts),
             stored_intervals=pa.concat_tables(intervals),
-            corrections=corrections_table(warehouse, decisions),
+            decided_corrections=corrections_table(warehouse, decisions),
         )
         schemas = {"facts": FACTS, "history": HISTORY, "covered_facts": FACTS}
         tables = {name: in_schema(graph.arrow(name), schema) for name, schema in schemas.items()}

@@ -10,14 +10,14 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from factfold.common.schema import TABLES
+from factfold.common.schema import OPTIONAL_TABLES, TABLES
 from factfold.store.manifest import Part, TableFile
 from factfold.store.ordering import by_subject, in_order
 from factfold.store.store import Store
 from factfold.store.table import VersionedTable
 
 # A message with its embedding is 1.5 kB, and a look-up reads a whole group.
-_GROUP_ROWS = {"facts": 32_768, "changes": 32_768, "history": 32_768, "messages": 1024}
+_GROUP_ROWS = dict.fromkeys([*TABLES, *OPTIONAL_TABLES], 32_768) | {"messages": 1024}
 # An erasure or a late event rewrites a whole part.
 PART_ROWS = {"history": 65_536, "messages": 16_384}
 # Under this, a second file would cost more than a copy.
@@ -71,7 +71,9 @@ class Writer:
         return parts[:start] + self.merge(name, streams)
 
     def table_of(self, name: str, parts: Sequence[Part]) -> TableFile:
-        filled = [part for part in parts if part.rows] or [self._write(name, TABLES[name], [])]
+        filled = [part for part in parts if part.rows] or [
+            self._write(name, (TABLES | OPTIONAL_TABLES)[name], [])
+        ]
         return self.table.join(name, filled, self.version)
 
     def _write(self, name: str, schema: pa.Schema, groups: Iterable[pa.Table]) -> Part:

@@ -59,4 +59,6 @@ def _within(held: dict[Part, _Hashes], wanted: _Hashes) -> list[Part]:
 
 
 def _is_held(wanted: _Hashes, held: dict[Part, _Hashes], parts: list[Part]) -> NDArray[np.bool_]:
-    return np.asarray(pc.is_in(wanted, pa.array(np.concatenate([wanted[:0], *(held[part] for part in parts)]))))
+    return np.asarray(
+        pc.is_in(wanted, pa.array(np.concatenate([wanted[:0], *(held[part] for part in parts)])))
+    )

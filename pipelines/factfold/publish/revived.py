@@ -26,7 +26,7 @@ def corrected_tables(warehouse: Warehouse, decisions: Decisions, restored: Manif
         shard.give(
             old_facts=table.read(restored, "facts"),
             old_history=table.read(restored, "history"),
-            corrections=corrections,
+            decided_corrections=corrections,
             stored_intervals="from restored_intervals",
             stored_facts="from revived_facts",
             all_facts="from restored_facts",

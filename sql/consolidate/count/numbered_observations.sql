@@ -4,6 +4,7 @@ select
     readings.* exclude (set_no, topic_no),
     events.event_no,
     events.name_no,
+    events.instant,
     events.moment,
     events.occurred_at,
     events.has_id,

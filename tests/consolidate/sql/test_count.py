@@ -6,7 +6,10 @@ SEEN = "episode_key has_id moment event_no choice_no value_no spelling_no"
 def observed(*rows, is_many=False):
     seen = table(SEEN, *rows, ballot_no=1, is_many=is_many, is_last=True)
     return {
-        "eligible_observations": [row | {"occurred_at": day(row["moment"])} for row in seen],
+        "eligible_observations": [
+            row | {"instant": row["moment"], "is_alone": row["has_id"] and not row["episode_key"]}
+            for row in seen
+        ],
         "weighed_votes": empty(ballot_no=1, moment=1, choice_no=1, event_no=1, spelling_no=1),
     }
 

@@ -9,10 +9,9 @@ from factfold.analysis.evaluate.advice import Advice, Outcome
 from factfold.analysis.evaluate.backtest import Backtest
 from factfold.analysis.evaluate.page import around, element, table
 from factfold.analysis.evaluate.trials import MIN_EXAMPLES
+from factfold.analysis.evaluate.verdict import MIN_ANSWERS
 from factfold.common.names import COHORT_SUBJECT
 
-# With fewer answers, a share is uncertain by more than ten points.
-MIN_ANSWERS = 100
 _SHOWN = 5
 
 Item = TypeVar("Item")

@@ -12,6 +12,7 @@ from factfold.analysis.evaluate.page import around, bars, element, image, page, 
 from factfold.analysis.evaluate.replay import Evidence
 from factfold.analysis.evaluate.timelines import timelines
 from factfold.analysis.evaluate.trials import MIN_EXAMPLES
+from factfold.analysis.evaluate.verdict import MIN_ANSWERS
 from factfold.common.names import DEFAULT_TENANT
 from factfold.common.values import trimmed
 from factfold.config.settings import Config
@@ -143,7 +144,7 @@ def _backtest(result: Backtest) -> Iterator[str]:
             "Reliability diagram": charts.reliability_diagram,
             "Precision against coverage": charts.precision_against_coverage,
         }
-        has_enough = figures["predictions"] >= answers.MIN_ANSWERS
+        has_enough = figures["predictions"] >= MIN_ANSWERS
         images = [image(plot(own), f"{title} of {name}") for title, plot in plots.items() if has_enough]
         yield around(
             "details",
@@ -163,7 +164,7 @@ def _summary(figures: dict[str, float]) -> str:
             " Calibrated confidence has a Brier score of {calibrated_brier:.3f} and a calibration error of "
             "{calibrated_error:.3f}, over days that include those it was fitted on.".format_map(figures)
         )
-    if figures["predictions"] < answers.MIN_ANSWERS:
+    if figures["predictions"] < MIN_ANSWERS:
         text += (
             f" Only {figures['predictions']:,} came after a fact: too few to plot, or to trust these figures."
         )

@@ -18,6 +18,7 @@ def scores(tallies: pl.DataFrame, votes: int) -> Row:
     gap = reliability(tallies).select((pl.col("hits") - pl.col("expected_hits")).abs().sum()).item()
     return {
         "coverage": ratio(total["covered"], votes),
+        "answers": total["given"],
         "precision": ratio(total["given_hits"], total["given"]),
         "flips_per_100_votes": ratio(100 * total["flips"], votes),
         "predictions": total["predictions"],

@@ -78,7 +78,7 @@ def _compiled_fold() -> Callable[[Given, Work], None]:
     for module in (ballot, rules):
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                register_jitable(_nrt=False)(function)
+                register_jitable(_nrt=False, forceinline=True)(function)
     source = "".join(map(inspect.getsource, MODULES))
 
     def fold(given: Given, work: Work) -> None:

@@ -1,15 +1,15 @@
--- One row for each correction that stands, under the present rules. They hold at every `as_of`.
+-- One row for each of `decided_corrections` that stands, under the present rules. They hold at every `as_of`.
 -- variables: as_of
 -- materialized
 with spellings as (
     select
-        corrections.*,
+        decided.*,
         rules.is_many,
         rules.is_sensitive,
         rules.is_case_sensitive,
-        spelled(corrections.object, rules.aliases, rules.is_case_sensitive) as spelling
-    from corrections
-    left join rules as own on corrections.predicate = own.predicate
+        spelled(decided.object, rules.aliases, rules.is_case_sensitive) as spelling
+    from decided_corrections as decided
+    left join rules as own on decided.predicate = own.predicate
     inner join rules on rules.predicate = coalesce(own.predicate, '')
 )
 
