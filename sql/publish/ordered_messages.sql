@@ -9,6 +9,6 @@ select
     text,
     is_quotable,
     fact_ids,
-    null::varchar as timezone
+    timezone
 from publishable_messages
 order by tenant, subject, min(time) over (partition by tenant, subject, episode), episode, time, place, id

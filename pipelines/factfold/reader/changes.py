@@ -23,6 +23,8 @@ from factfold.text.words import Scores, name_as_text, topic_words
 # Of a subject's changes and notes, only the latest are compared with all the rest.
 _MAX_CANDIDATES = 500
 _MAX_FOR_ONE = 3
+# Changes that are only alike make the number up to this.
+_MAX_LOOSE = 2
 # A change is about one of the few earlier facts that are most like it.
 _NEAREST = 3
 # Likeness is the overlap of words plus the cosine of embeddings. A note that is no change needs more of it.
@@ -118,9 +120,11 @@ class Changes:
 
     def _chosen(self, likeness: _Likeness, is_later: NDArray[np.bool_]) -> Ties:
         """Those with the same words go first, and of them the latest, which has the last word."""
-        places = np.flatnonzero(is_later & (likeness.has_same_words | (likeness.score >= self._least)))
-        order = np.where(likeness.has_same_words, 10 + self._is_change, likeness.score)[places]
-        best = places[np.argsort(order, kind="stable")][-_MAX_FOR_ONE:]
+        firm = np.flatnonzero(is_later & likeness.has_same_words)
+        firm = firm[np.argsort(self._is_change[firm], kind="stable")][-_MAX_FOR_ONE:]
+        loose = np.flatnonzero(is_later & ~likeness.has_same_words & (likeness.score >= self._least))
+        loose = loose[np.argsort(-likeness.score[loose], kind="stable")][: max(_MAX_LOOSE - len(firm), 0)]
+        best = np.concatenate([firm, loose])
         closeness = likeness.score + FIRM * likeness.has_same_words
         return {str(self._ids[place]): float(closeness[place]) for place in np.sort(best)}
 

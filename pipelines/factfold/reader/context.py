@@ -52,16 +52,17 @@ def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters:
         [] if query.strip() else _latest_first(fact for fact in facts if fact.basis in ("stated", "pinned"))
     )
     untied = page.untied_after([*core, *essential, *found])
+    # A few such changes are worth their room. Of many, each is unlikely to matter, and gets what room is left.
+    pressing = untied if len(untied) <= _MAX_UNTIED else []
+    marked = [fact for fact in core if manifest.predicate(fact.predicate).core]
     # The kinds take turns, so that a small budget starves none.
-    turns = zip_longest(found, untied[:_MAX_UNTIED], core, shared)
-    wanted = [*dict.fromkeys(filter(None, chain(essential, *turns, said)))]
+    turns = zip_longest(found, pressing, marked, shared)
+    wanted = [*dict.fromkeys(filter(None, chain(essential, *turns, core, said)))]
 
     room = max_chars - len(_EMPTY)
     notice = page.fit(wanted, room)
     quoted = quotations(snapshot, subject, query, held) if page.is_whole else []
-    page.fill(
-        [*filter(None, chain(*zip_longest(quoted, untied[_MAX_UNTIED:])))] if page.is_whole else [], room
-    )
+    page.fill([*filter(None, chain(*zip_longest(quoted, untied)))] if page.is_whole else [], room)
     lines = page.lines([*core, *essential, *found, *said, *untied, *quoted])
     if experience := [page.kept[fact] for fact in shared if fact in page.kept]:
         lines += [EXPERIENCE_HEADING, *experience]
@@ -151,7 +152,13 @@ class _Page:
     def _group(self, item: Item) -> list[Item]:
         """The item, its changes, and what plainly changes those in turn."""
         changes = self._later(item)
-        further = (later for one in changes for later, tie in self._later(one).items() if tie >= FIRM)
+        further = (
+            later
+            for one in changes
+            if changes[one] >= FIRM
+            for later, tie in self._later(one).items()
+            if tie >= FIRM
+        )
         return [*dict.fromkeys([item, *changes, *further])]
 
     def _later(self, item: Item) -> dict[Fact, float]:
