@@ -20,10 +20,14 @@ CALLS = {
     "to_polars": lambda store: store.to_polars().rows(),
     "to_networkx": lambda store: [*store.to_networkx().edges(data=True)],
     "recall": lambda store: store.recall("ana", "note", limit=99),
+    "messages": lambda store: store.messages("ana"),
+    "ids": lambda store: store.ids("ana"),
     "subjects": lambda store: store.subjects(),
     "subjects_with": lambda store: store.subjects_with("kind", "person"),
 }
-VALUE_CALLS = [name for name in CALLS if name not in ("recall", "subjects", "subjects_with")]
+VALUE_CALLS = [
+    name for name in CALLS if name not in ("recall", "messages", "ids", "subjects", "subjects_with")
+]
 
 
 def test_every_public_call_is_covered():
@@ -33,7 +37,7 @@ def test_every_public_call_is_covered():
 @pytest.mark.parametrize("group_rows", [1, 100])
 @pytest.mark.parametrize("call", CALLS)
 def test_a_reader_sees_one_tenant_and_recalls_one_subject(tmp_path, call, group_rows):
-    facts, messages = [], []
+    facts, messages, links = [], [], []
     for tenant, marker in [("acm", "FOREIGN"), ("acme", "OWN"), ("acme2", "FOREIGN")]:
         facts += [
             fact("ana", "note", marker, tenant=tenant),
@@ -42,12 +46,12 @@ def test_a_reader_sees_one_tenant_and_recalls_one_subject(tmp_path, call, group_
             fact("*", "note", marker, tenant=tenant, basis="cohort"),
             fact(marker, "kind", "person", tenant=tenant),
         ]
+        links.append({"tenant": tenant, "alias": marker, "subject": "ana"})
         messages += conversation("ana", "shared", f"note {marker}", tenant=tenant)
         for other in ("an", "ana2", "Ana"):
             messages += conversation(other, "shared", "another note FOREIGN", tenant=tenant)
-    answer = repr(
-        CALLS[call](FactStore(publish(tmp_path, facts, messages=messages, group_rows=group_rows), "acme"))
-    )
+    publish(tmp_path, facts, messages=messages, more={"identities": links}, group_rows=group_rows)
+    answer = repr(CALLS[call](FactStore(tmp_path, "acme")))
     assert "OWN" in answer
     assert "FOREIGN" not in answer
 

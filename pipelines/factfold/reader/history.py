@@ -8,11 +8,10 @@ from factfold.reader.snapshot import Snapshot
 
 
 def history_of(snapshot: Snapshot, subject: str) -> list[Interval]:
-    now, facts = datetime.now(UTC), snapshot.facts(subject)
+    published, facts, now = snapshot.history(subject), snapshot.facts(subject), datetime.now(UTC)
     expired = {fact.fact_id: fact.expires_at for fact in facts if fact.expires_at and fact.expires_at <= now}
     intervals = [
-        each if each.valid_to else replace(each, valid_to=expired.get(each.fact_id))
-        for each in snapshot.history(subject)
+        each if each.valid_to else replace(each, valid_to=expired.get(each.fact_id)) for each in published
     ]
     return intervals + [
         Interval(
