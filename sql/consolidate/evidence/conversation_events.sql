@@ -49,10 +49,10 @@ select
             when first_showings.kind = 'call'
                 then cast_to_type(struct_update(
                     first_showings.fields,
-                    "call.status" := call_outcomes.outcome.status,
-                    "call.error" := call_outcomes.outcome.error,
-                    "call.declined" := call_outcomes.outcome.declined,
-                    "call.previous" := call_outcomes.previous_tool
+                    "call.status" := call_outcomes.outcome.status,  -- noqa: RF05
+                    "call.error" := call_outcomes.outcome.error,  -- noqa: RF05
+                    "call.declined" := call_outcomes.outcome.declined,  -- noqa: RF05
+                    "call.previous" := call_outcomes.previous_tool  -- noqa: RF05
                 ), first_showings.fields)
             else first_showings.fields
         end as fields
