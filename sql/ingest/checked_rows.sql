@@ -1,7 +1,6 @@
 -- One row for each of `mapped_rows`, with its time read. One with a `problem` is rejected; any other with no
 -- subject is skipped.
 -- variables: cohort_subject, default_tenant, max_id_length, max_value_bytes, time_format
--- materialized
 with timed as (
     select
         * replace (

@@ -1,8 +1,8 @@
--- One row for each record in `checked_rows`, where a record gives many rows.
+-- One row for each record in `loaded_rows`, where a record gives many rows.
 select
     read_id,
     line,
     bool_and(problem is null and (subject is null or kind is null)) as is_unused,
     bool_or(subject is null) as is_anonymous
-from checked_rows
+from loaded_rows
 group by read_id, line

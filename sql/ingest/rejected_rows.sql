@@ -1,9 +1,9 @@
--- One row for each of `checked_rows` that has a problem.
+-- One row for each of `loaded_rows` that has a problem.
 select
     read_id,
     line,
     problem as reason,
     tenant,
     subject
-from checked_rows
+from loaded_rows
 where problem is not null

@@ -40,8 +40,11 @@ def with_json_fields(events):
     if not events.num_rows:
         return []
     shown = "record_json(kind, fields, predicate, object, op, confidence, entity, until)"
-    _GRAPH.give(parsed=events, packed=with_fields("parsed", field_paths(events.column_names)))
-    rows = _GRAPH.rows(f"select * replace ({shown} as fields) from packed")
+    _GRAPH.give(
+        parsed=events,
+        packed=with_fields("(select *, null as source from parsed)", field_paths(events.column_names)),
+    )
+    rows = _GRAPH.rows(f"select * exclude (source) replace ({shown} as fields) from packed")
     return [{**row, "fields": json.loads(row["fields"] or "null")} for row in rows]
 
 

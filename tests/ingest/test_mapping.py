@@ -220,3 +220,13 @@ def test_a_change_feeds_marks_make_a_row_deleted(mapped, tmp_path):
     assert column(own.events, "kind") == ["deleted", "event"]
     table = write(tmp_path / "a.csv", f"subject,time,Deleted,__DELETED\na,{TIME},true,\nb,{TIME},,true\n")
     assert column(parsed(table).events, "kind") == ["event", "deleted"]
+
+
+def test_a_statements_object_is_masked_and_a_mask_alone_is_rejected(mapped):
+    objects = ["card 4111 1111 1111 1111 at Visa", "4111 1111 1111 1111", "tea"]
+    result = mapped([{"predicate": "has", "object": text} for text in objects], format="statements", rules=[])
+    masked, plain = column(result.events, "object")
+    assert (masked.startswith("card "), "4111" in masked, plain) == (True, False, "tea")
+    assert [(row["line"], row["reason"]) for row in result.rejects] == [
+        (2, "the object is masked as a whole")
+    ]

@@ -13,10 +13,12 @@ import pyarrow as pa
 from factfold.common.invisible import path_as_text
 from factfold.common.warnings import warn
 from factfold.config.serving import INBOX_SOURCES
+from factfold.engine.connections import literal
 from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
 from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
 from factfold.ingest.loads import LOAD_BYTES, split_order
+from factfold.ingest.mapping import unmapped_columns
 from factfold.ingest.parse import Parsing
 from factfold.ingest.tally import UnreadAmounts
 from factfold.store.intake import Intake
@@ -30,7 +32,7 @@ _TASK_BYTES = 256 << 20
 _LEAST_TASKS = 8
 _PROGRESS_SECONDS = 5
 # A thread holds a load's records, its mapped rows, and a row group that is being written.
-_THREAD_MEMORY = 3 * LOAD_BYTES
+_THREAD_MEMORY = 2 * LOAD_BYTES
 
 Job = tuple[str, ParseOrder]
 
@@ -71,6 +73,8 @@ def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], wo
     parsed = Parsed()
     for part in workers.map(partial(_write_events, warehouse, intake), jobs):
         parsed.add(part)
+    # Arrow would keep the memory that the lines had, while the count needs its own.
+    pa.default_memory_pool().release_unused()
     _warn_of_unread_amounts(orders, parsed.unread_amounts)
     for number in warehouse.shards:
         with warehouse.open(number) as shard, shard.transaction():
@@ -154,22 +158,27 @@ def _store_loads(warehouse: Warehouse, intake: Intake, job: Job, parsing: Parsin
         graph.give(incoming_events="select *, $source as source from parsed_events")
         intake.decisions.apply_to(graph, "incoming_events")
         intake.admit_events(graph, order.field_paths, is_new_to_key=True)
-        segments = write_segments(graph, folders)
+        segments = write_segments(graph, job, folders)
         parsed.segments += segments
         parsed.counts["erased"] += rows - sum(segment.row_count for _, segment in segments)
     return parsed
 
 
-def write_segments(graph: Graph, folders: list[Path]) -> list[tuple[int, Segment]]:
+def write_segments(graph: Graph, job: Job, folders: list[Path]) -> list[tuple[int, Segment]]:
     """Write the graph's `keyed_events` into the folders of their shards. Each segment comes with its shard."""
-    unused = unused_columns(graph.con.table("checked_rows").columns)
-    queries = ["from keyed_events"]
+    name, order = job
+    unused = unused_columns({*graph.con.table("loaded_rows").columns} - unmapped_columns(order.source))
+    rows = ["keyed_events"]
     if len(folders) > 1:
-        sharded = f"select *, shard_of(tenant, subject, {len(folders)}) as shard from keyed_events"
-        graph.give(sharded_events=f"-- materialized\n{sharded}")
-        queries = [f"from sharded_events where shard = {number}" for number in range(len(folders))]
+        graph.hold(
+            "sharded_events",
+            f"select *, shard_of(tenant, subject, {len(folders)}) as shard from keyed_events",
+        )
+        rows = [f"sharded_events where shard = {number}" for number in range(len(folders))]
+    # Parquet takes an enum five times as fast as text, and stores the same.
+    select = f"select * replace ({literal(name)}::enum({literal(name)}) as source) from"
     return [
         (number, segment)
-        for number, query in enumerate(queries)
-        for segment in copy_to_segments(graph, query, folders[number], without=unused)
+        for number, own in enumerate(rows)
+        for segment in copy_to_segments(graph, f"{select} {own}", folders[number], without=unused)
     ]

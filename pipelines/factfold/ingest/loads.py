@@ -13,7 +13,7 @@ from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import Ending, holds_pair
 from factfold.ingest.roles import looked_for_paths
 
-LOAD_BYTES = 96 << 20
+LOAD_BYTES = 128 << 20
 # What a row costs beyond its text, once it is mapped.
 _ROW_BYTES = 64
 _SMALL_PART_ROWS = 1000

@@ -1,4 +1,4 @@
-"""Turns a table of records into the table `checked_rows`, with one query."""
+"""Turns a table of records into checked rows, with one query."""
 
 import re
 from collections.abc import Sequence
@@ -51,19 +51,20 @@ class Mapper:
         graph.give(mapped_rows=_with_checked_values(order, rows))
 
     def check(self, records: pa.Table) -> None:
-        """Build `checked_rows` from these records, in place of those before."""
+        """Hold the `checked_rows` of these records as `loaded_rows`, in place of those before."""
         self._graph.give(read_records=records)
         try:
-            self._graph.build("checked_rows")
+            self._graph.hold("loaded_rows", "checked_rows")
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             if not self._order.source.derive:
                 raise
             raise ConfigError(f"Cannot compute `derive`: {str(error).splitlines()[0]}") from None
+        # The records are several times as large as their rows.
+        self._graph.give(read_records=records.schema.empty_table())
         if self._order.source.format == "statements":
             self._mask_objects()
 
     def _mask_objects(self) -> None:
-        """A mask must not become a fact, so a statement of nothing else is rejected."""
         texts = self._graph.arrow("select distinct object from kept_rows where object is not null")[0]
         changes = [
             {"object": text, "masked": masked, "is_whole": masked in MASKS}
@@ -71,7 +72,18 @@ class Mapper:
             if (masked := mask(text, self._order.mask)) != text or text in MASKS
         ]
         if changes:
-            self._graph.run_script("mask_objects", masked_objects=pa.Table.from_pylist(changes))
+            self._graph.give(masked_objects=pa.Table.from_pylist(changes))
+            self._graph.hold("loaded_rows", "masked_statements")
+
+
+def unmapped_columns(source: Source) -> set[str]:
+    """The columns of `loaded_rows` that are null in every row of this source."""
+    roles = {} if source.has_messages else role_paths(source)
+    return {
+        _COLUMNS.get(role, role)
+        for role in ("id", "episode", "alias")
+        if roles.get(role) == () and getattr(source.constants, role, None) is None
+    }
 
 
 def define_record_time(graph: Graph, source: Source) -> None:

@@ -49,7 +49,7 @@ class Tally:
         self._ended[outcome.read_id] = outcome
 
     def add(self, graph: Graph, paths: list[str]) -> int:
-        """Count the graph's `checked_rows`, whose `found_N` are of these paths. Returns how many are kept."""
+        """Count the graph's `loaded_rows`, whose `found_N` are of these paths. Returns how many are kept."""
         reads, coverage = graph.rows("read_tallies"), graph.arrow("read_coverage")
         kept: int = pc.sum(coverage["kept"], min_count=0).as_py()
         has_rejects = sum(read["records"] - read["skipped"] for read in reads) > kept

@@ -18,7 +18,7 @@ def field_paths(columns: Iterable[str]) -> list[str]:
     return sorted(re.sub(r"\^(.)", r"\1", member) for member in members)
 
 
-def with_fields(relation: str, paths: Iterable[str], *, with_source: bool = False) -> str:
+def with_fields(relation: str, paths: Iterable[str], *, with_source: bool = True) -> str:
     """A select of the relation with its field columns gathered in the struct `fields`.
 
     Rules that tell sources apart find the source there too, under a name that no path can have.

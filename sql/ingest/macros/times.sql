@@ -68,11 +68,12 @@ list_transform(
             ['day', 'hours', 'minutes', 'seconds', 'fraction', 'half', 'utc', 'sign', 'east', 'east_minutes']
         )
     ],
-    lambda part: in_zone(
+    -- `in_zone` would repeat this long expression, and planning pays for each copy.
+    lambda part: timezone(
+        if(part.utc || part.sign = '', zone_name, 'UTC'),
         spelled_wall_time(part) - to_minutes(
             if(part.sign = '-', -1, 1) * (('0' || part.east)::int * 60 + ('0' || part.east_minutes)::int)
-        ),
-        if(part.utc || part.sign = '', zone_name, 'UTC')
+        )
     )
 )[1];
 
