@@ -53,7 +53,7 @@ class Derivation:
 
 
 def derivation(derive: Mapping[str, str]) -> Derivation:
-    """Raises a ValueError that names the expression."""
+    """The SQL for these expressions. A bad one raises a ValueError that names it."""
     return _derivation(tuple(derive.items()))
 
 
@@ -76,7 +76,7 @@ def _derivation(derive: tuple[tuple[str, str], ...]) -> Derivation:
 
 
 class _Compiler:
-    """A CSV has only text, so a field's type comes from how the expression uses it, and never from the data."""
+    """Turns expressions into SQL. A CSV has only text, so a field's type comes from its use, and not from the data."""
 
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self._con = con
@@ -169,7 +169,7 @@ class _Compiler:
         return re.sub(r"factfold_use_\d+_", lambda use: typed.get(use[0], use[0]), sql)
 
     def _bind(self, sql: str) -> None:
-        """In a `where`, DuckDB itself refuses whatever would read or give several rows."""
+        """Raise if the SQL is no valid expression. In a `where`, DuckDB refuses what reads or gives several rows."""
         columns = "".join(f", '' as field_{number}" for number in range(len(self.inputs)))
         row = f"select null::timestamp as {LOCAL_TIME}{columns}"
         self._con.execute(f"describe select 1 from ({row}) where {_guarded(sql)} is null").fetchall()
@@ -202,7 +202,7 @@ def _children(node: Node) -> list[Node]:
 
 
 def _likeliest_type(node: Node, children: list[Node], fields: int) -> str:
-    """Where text would be accepted and give another answer: as text, '4.4' = 4, and '10' < '9'."""
+    """The type to try first. Text would often be accepted and give another answer, as in '10' < '9'."""
     name = node.get("function_name")
     if name in _ARITHMETIC:
         return "whole" if name == "//" else "number"
@@ -240,7 +240,7 @@ def _check_is_pure(node: Node) -> None:
 
 @cache
 def _impure_functions() -> frozenset[str]:
-    """Those that DuckDB marks as changing, and its macros that call one."""
+    """The functions that DuckDB marks as changing, and its macros that call one."""
     with duckdb.connect() as con:
         functions = con.execute(
             "select function_name, not bool_or(stability = 'CONSISTENT'), string_agg(macro_definition, ' ') "

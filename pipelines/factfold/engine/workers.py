@@ -21,7 +21,7 @@ class Workers:
     release: Callable[[], None] = lambda: None
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Dask runs a lost worker's task again, so every task must be safe to repeat."""
+        """The results, in order. Dask runs a lost worker's task again, so each must be safe to repeat."""
         if self.client is None:
             return [function(item) for item in items]
         from distributed import KilledWorker

@@ -64,7 +64,7 @@ class Parsed:
 
 
 def load(warehouse: Warehouse, intake: Intake, orders: dict[str, ParseOrder], workers: Workers) -> Parsed:
-    """`orders` are by source. Their reads have higher ids than any in the ledger."""
+    """Store the rows of these orders, which are by source. Their reads have higher ids than any in the ledger."""
     jobs: list[Job] = []
     for name, order in orders.items():
         size = sum(read.size for read in order.reads)
@@ -103,7 +103,7 @@ def _warn_of_unread_amounts(orders: dict[str, ParseOrder], unread: list[UnreadAm
 
 
 def _write_events(warehouse: Warehouse, intake: Intake, job: Job) -> Parsed:
-    """Only the files of an attempt that returns are listed, so Dask may repeat this."""
+    """Write one job's segments. Only those of an attempt that returns are listed, so Dask may repeat this."""
     source, order = job
     with warehouse.connect() as graph:
         cores, memory = graph.scalar(

@@ -33,7 +33,7 @@ def split_order(order: ParseOrder, most_bytes: float) -> Iterator[ParseOrder]:
 
 
 def read_loads(order: ParseOrder, on_end: Callable[[FileOutcome], None]) -> Generator[pa.Table, None, None]:
-    """A load may hold many files, or part of one. A file that cannot be read ends with an `error`."""
+    """Yield the order's loads, each of many files or part of one. An unreadable file ends with an `error`."""
     source = order.source
     paths = looked_for_paths(source, order.field_paths)
     reader = Reader(source, paths, keep_all=source.has_messages, mask=order.mask, is_inbox=order.is_inbox)

@@ -129,7 +129,7 @@ def _with_checked_values(order: ParseOrder, rows: str) -> str:
 
 
 def _message_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -> str:
-    """Adapters look paths up in their own ways, so only their results tell whether a path was found."""
+    """A select of the conversations' rows. Adapters find paths in their own ways, so `found_N` is by their results."""
     # A night without tool errors lacks no field.
     holders = {path: identifier(field_column(path)) for path in field_paths if not path.startswith("call.")}
     holders |= {path: role for role in ("subject", "episode") for path in given_paths(source).get(role, ())}
@@ -199,7 +199,7 @@ def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -
 
 
 def _has_deleted_mark() -> str:
-    """Snowflake writes every name in capitals."""
+    """SQL that tests a record for a change feed's mark, also in capitals, as Snowflake writes it."""
     marks, change_types = (
         ", ".join(pointer(spelled) for name in names for spelled in (name, name.upper()))
         for names in (DELETED_MARKS, [CHANGE_TYPE])
@@ -208,7 +208,7 @@ def _has_deleted_mark() -> str:
 
 
 def _role_value(source: Source, role: str, cleans: list[str]) -> str:
-    """Several paths are joined, and the role's constant fills in where they have no value."""
+    """SQL for a role's value: its paths joined, or its constant where they have no value."""
     parts = [f"known_id({clean}, $placeholder_ids)" if role in ID_ROLES else clean for clean in cleans]
     value = parts[0] if parts else "null::text"
     if len(parts) > 1:

@@ -96,7 +96,7 @@ def _named_items(value: Any) -> dict[str, Any]:
 
 
 def _likeness(path: str, name: str) -> float:
-    """A field at another depth is as near as one spelled a little differently."""
+    """How alike two paths are. A field at another depth is as near as one spelled a little differently."""
     path, name = path.lower(), name.lower()
     ends = path.rpartition(".")[2], name.rpartition(".")[2]
     return SequenceMatcher(None, path, name).ratio() + SequenceMatcher(None, *ends).ratio()

@@ -1,4 +1,4 @@
-"""Log files to mapped rows. It needs no store, so it runs on any worker."""
+"""Turns log files into mapped rows. It needs no store, so it runs on any worker."""
 
 from collections.abc import Generator
 from contextlib import closing

@@ -25,7 +25,7 @@ class UnreadAmounts(NamedTuple):
 
 
 class Tally:
-    """Several threads may add to it."""
+    """The counts of one order. Several threads may add to them."""
 
     def __init__(self, order: ParseOrder) -> None:
         self._order = order
@@ -75,7 +75,7 @@ class Tally:
         return kept
 
     def rejects(self) -> pa.Table:
-        """In the order of the files and their lines. A conversation has only its first."""
+        """The rejects, in the order of the files and their lines. A conversation has only its first."""
         rejects = pa.concat_tables(self._rejects)
         if self._order.source.has_messages:
             numbered = rejects.append_column("number", pa.arange(0, len(rejects)))
@@ -83,7 +83,7 @@ class Tally:
         return rejects.sort_by([(name, "ascending") for name in _RECORD])
 
     def outcomes(self) -> list[FileOutcome]:
-        """In the order of the files."""
+        """How each file ended, in the order of the files."""
         records, skipped = self._conversation_counts() if self._lines else (self._records, self._skipped)
         outcomes = [self._ended[read.read_id] for read in self._order.reads]
         for outcome in outcomes:
@@ -91,7 +91,7 @@ class Tally:
         return outcomes
 
     def _conversation_counts(self) -> tuple[Counter[int], Counter[int]]:
-        """A conversation is skipped if it gave nothing, for want of a subject."""
+        """Each read's records, and those that were skipped: they gave nothing, for want of a subject."""
         lines = pa.concat_tables(self._lines).group_by(_RECORD)
         records = lines.aggregate([("is_unused", "all"), ("is_anonymous", "any")])
         skipped = records.filter(pc.and_(records["is_unused_all"], records["is_anonymous_any"]))

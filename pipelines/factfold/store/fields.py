@@ -44,5 +44,5 @@ def fields_from_json(paths: Iterable[str]) -> list[str]:
 
 
 def _member(path: str) -> str:
-    """Names of columns ignore case, and paths do not."""
+    """The path with a caret before each capital, since names of columns ignore case and paths do not."""
     return re.sub("([A-Z^])", r"^\1", path)

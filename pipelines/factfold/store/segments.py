@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from factfold.common.schema import TIMESTAMP
 from factfold.engine.connections import identifier, literal
-from factfold.engine.graph import Graph, session
+from factfold.engine.graph import Graph
 from factfold.store.fields import field_column, field_paths
 from factfold.store.objects import sync
 
@@ -126,15 +126,8 @@ def copy_to_segments(
     return segments
 
 
-def write_segment(folder: Path, rows: pa.Table) -> Segment:
-    with session() as graph:
-        graph.give(segment_rows=rows)
-        (segment,) = copy_to_segments(graph, "from segment_rows", folder)
-    return segment
-
-
 def is_sound(file: Path) -> bool:
-    """A segment's name ends with the checksum of its bytes."""
+    """Whether the file is there, and its name ends with the checksum of its bytes."""
     return file.is_file() and file.stem.endswith(f"-{_checksum(file)}")
 
 

@@ -1,1 +1,1 @@
-"""A file of any supported kind to its records, each as JSON text with its line."""
+"""Turns a file of any supported kind into its records, each as JSON text with its line."""

@@ -14,7 +14,7 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def folder_fields(path: str) -> dict[str, str]:
-    """As Hive, Spark, Athena and Firehose name partitions. Of two folders with one key, the inner wins."""
+    """The keys and values of the path's `key=value` folders. Of two folders with one key, the inner wins."""
     folders = path.encode(errors="replace").decode().split("/")[:-1]
     pairs = (match.groups() for folder in folders if (match := re.fullmatch(r"([\w.-]+)=(.*)", folder)))
     return {key: unquote(value) for key, value in pairs if value != _HIVE_NULL}
@@ -30,7 +30,7 @@ def with_folder_fields(batch: pa.RecordBatch, fields: Mapping[str, str]) -> pa.R
 
 
 def with_field(texts: pa.StringArray, key: str, values: pa.StringArray | str) -> pa.StringArray:
-    """`values` are JSON. A record keeps a field of its own with that name."""
+    """The records with these JSON values under the key. A record keeps a field of its own with that name."""
     name = orjson.dumps(key).decode()
     is_lacking = pc.match_substring_regex(texts, r'^\{\s*"')
     may_have = pc.and_(is_lacking, pc.match_substring(texts, name)).fill_null(False)

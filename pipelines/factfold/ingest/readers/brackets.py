@@ -13,7 +13,7 @@ _STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np
 
 
 class Brackets:
-    """Takes one text, a chunk at a time."""
+    """Follows the depth of one text, a chunk at a time."""
 
     def __init__(self) -> None:
         self.depth = 0

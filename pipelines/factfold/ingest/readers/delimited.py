@@ -1,4 +1,4 @@
-"""CSV and TSV. Every cell stays text, and every row keeps its real line."""
+"""Reads CSV and TSV. Every cell stays text, and every row keeps its real line."""
 
 import codecs
 import csv
@@ -66,7 +66,7 @@ def read_delimited(
 
 
 def _raise_unless_torn(texts: pa.StringArray, is_ended: bool) -> None:
-    """A last line that is still being written may stop inside a character."""
+    """Raise for bytes that are not UTF-8, unless an unfinished last line stops inside a character."""
     codecs.getincrementaldecoder("utf-8")().decode(b"\n".join(texts.view(pa.binary()).to_pylist()), is_ended)
 
 
@@ -105,7 +105,7 @@ def _regular_cells(texts: pa.StringArray, header: Header) -> pa.ListArray | None
 def _irregular_rows(
     first: int, texts: pa.StringArray, delimiter: str, may_hold: bool
 ) -> tuple[_Rows, pa.StringArray]:
-    """As `_split`, by the one parser that tells where a row of several lines starts, and goes on after a bad one."""
+    """The whole rows and the lines left over. Only this parser gives each row's line, and survives a bad quote."""
     lines = [f"{text}\n" for text in texts.to_pylist()]
     starts: list[int] = []
     rows: list[list[str] | None] = []
@@ -131,7 +131,7 @@ def _irregular_rows(
 
 
 def _records(rows: _Rows, header: Header, columns: dict[str, int], ending: Ending | None) -> pa.RecordBatch:
-    """`ending` is given when the last row has no line break."""
+    """The rows as JSON records. `ending` is given when the last row has no line break."""
     # Imported here, so that JSON logs do not wait for it.
     import polars as pl
 

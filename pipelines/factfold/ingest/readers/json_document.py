@@ -1,4 +1,4 @@
-"""JSON whose records are not lines: the items of an array, or indented objects."""
+"""Reads JSON whose records are not lines: the items of an array, or indented objects."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,7 +13,7 @@ from factfold.ingest.readers.records import records, rejected
 
 
 def read_json_document(chunks: Iterable[bytes], is_array: bool, max_bytes: int) -> Iterator[pa.RecordBatch]:
-    """Records that share a line are numbered on from it, so that each has a number of its own."""
+    """Yield the records. Those that share a line are numbered on from it, so that each has its own number."""
     line, last = 1, 0
     for pieces in _cut(chunks, is_array, max_bytes):
         if isinstance(pieces, int):

@@ -1,4 +1,4 @@
-"""JSON Lines, also with a prefix before each line, or with a line break missing."""
+"""Reads JSON Lines, also with a prefix before each line, or with a line break missing."""
 
 import json
 import re
@@ -72,6 +72,6 @@ def is_json(text: str | bytes) -> bool:
 
 
 def _decoded(line: bytes) -> str:
-    """A line torn inside a character is one bad record. A whole line with bad bytes is a wrong encoding."""
+    """The line as text. One torn inside a character is a bad record; whole JSON with bad bytes raises an error."""
     text = line.decode(errors="replace")
     return line.decode() if "\ufffd" in text and is_json(text) else text

@@ -18,7 +18,7 @@ class Lines(NamedTuple):
 
 
 def split_lines(chunks: Iterable[bytes], max_bytes: int) -> Iterator[Lines]:
-    """No chunk may be longer than `max_bytes`."""
+    """Yield the lines in blocks. No chunk may be longer than `max_bytes`."""
     number = 1
     # The pieces of a line whose end is still to come. Past the limit, only their size is kept.
     pending: list[bytes] = []

@@ -1,4 +1,4 @@
-"""Parquet. A record's line is its row number."""
+"""Reads Parquet. A record's line is its row number."""
 
 from collections.abc import Iterator
 

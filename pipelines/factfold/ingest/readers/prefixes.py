@@ -46,7 +46,7 @@ def without_prefixes(texts: pa.StringArray) -> tuple[pa.StringArray, pa.StringAr
 
 
 def with_parts_joined(blocks: Iterable[Lines], max_bytes: int, ending: Ending) -> Iterator[Lines]:
-    """A whole line stands at its last part, and its other parts are blank."""
+    """Join the lines that a container runtime cut. Each stands at its last part, and its other parts are blank."""
     held: dict[bytes, bytes] = {}
     for block in blocks:
         texts = block.texts.view(pa.binary())

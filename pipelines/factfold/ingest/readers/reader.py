@@ -191,7 +191,7 @@ def _check_is_text(head: bytes) -> None:
 
 
 def _is_document(head: bytes, kind: str | None) -> bool:
-    """JSON Lines may start with a broken line, or with one that holds an array."""
+    """Whether the text is one JSON document. JSON Lines may start with a broken line, or with an array."""
     first, _, rest = head.lstrip().partition(b"\n")
     if first.startswith(b"["):
         is_one_line = is_json(first) and _OBJECT_LINE.search(rest)

@@ -14,7 +14,7 @@ from factfold.ingest.tables.table import Rows
 
 
 def read_rows(con: Connection, batches: Rows, line: int, max_bytes: int) -> Iterator[pa.RecordBatch]:
-    """Numbers them from `line`."""
+    """Yield the rows as records, numbered from `line`."""
     for rows in filter(len, batches):
         texts = _as_json(con, rows) if isinstance(rows, pa.RecordBatch) else rows
         is_long = pc.greater(pc.binary_length(texts), max_bytes)
@@ -31,7 +31,7 @@ def _as_json(con: Connection, rows: pa.RecordBatch) -> pa.StringArray:
 
 
 def _plain(column: pa.Array) -> pa.Array:
-    """Types whose JSON form would change an id."""
+    """The column in another type, if its own JSON form would change an id."""
     if pa.types.is_decimal(column.type):
         return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$|(\.\d*[1-9])0+$", r"\1")
     if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):

@@ -42,7 +42,7 @@ class HashedPrefix(io.RawIOBase):
 
 
 def compression(magic: bytes, path: str) -> str | None:
-    """Brotli alone has no mark of its own."""
+    """The file's codec, by its first bytes. Brotli has no mark, and is known by its name."""
     by_name = "brotli" if path.lower().endswith(".br") and magic != b"PAR1" else None
     return next((name for start, name in _CODECS.items() if magic.startswith(start)), by_name)
 
@@ -59,14 +59,14 @@ def unpacked_chunks(raw: HashedPrefix, codec: str | None) -> Iterator[bytes]:
 
 
 def without_padding(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """A file that is emptied while a program writes to it, as by `copytruncate`, fills with zero bytes."""
+    """The chunks without the zero bytes that fill a file which `copytruncate` emptied while it was written."""
     for chunk in chunks:
         if kept := re.sub(rb"\0{8,}", b"", chunk) if b"\0" in chunk else chunk:
             yield kept
 
 
 def utf8_chunks(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    """UTF-8 passes unchecked, since Arrow checks it much faster once it is cut into records."""
+    """The chunks in UTF-8. UTF-8 itself passes unchecked, since Arrow checks it faster once it is cut into lines."""
     if encoding.startswith("utf-8"):
         return iter(chunks)
     return (text.encode() for text in codecs.iterdecode(chunks, encoding))
