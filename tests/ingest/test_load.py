@@ -10,7 +10,7 @@ from factfold.common.threads import SharedItems
 from factfold.config.source import Source
 from factfold.config.text import Mask
 from factfold.engine.graph import session
-from factfold.ingest import loads, parse
+from factfold.ingest import loads, mapping, parse
 from factfold.ingest.batches import FileRead, ParseOrder
 from factfold.ingest.readers import stream
 from factfold.store.inbox_lines import sealed
@@ -24,6 +24,8 @@ def small_loads(monkeypatch):
     monkeypatch.setattr(stream, "CHUNK_BYTES", 1000)
     monkeypatch.setattr(loads, "LOAD_BYTES", 4000)
     monkeypatch.setattr(parse, "_THREAD_BYTES", 100)
+    # A file's last load has fewer rows than this, and the others have more.
+    monkeypatch.setattr(mapping, "_LEAST_HELD_ROWS", 20)
 
 
 def test_threads_take_a_generator_each_and_then_share_the_last():

@@ -8,7 +8,7 @@ MAX_CONVERSATION_BYTES = 256 << 20
 MAX_NESTING = 200
 MAX_ID_CHARACTERS = 1024
 MAX_VALUE_BYTES = 64 << 10
-# The macro `present` reads these as no value. A writer refuses them where a value is needed.
+# The macro `is_spreadsheet_error` lists these too: they are no value. A writer refuses them where a value is needed.
 SPREADSHEET_ERRORS = (
     "#N/A",
     "#NV",

@@ -167,13 +167,11 @@ def _store_loads(warehouse: Warehouse, intake: Intake, job: Job, parsing: Parsin
 def write_segments(graph: Graph, job: Job, folders: list[Path]) -> list[tuple[int, Segment]]:
     """Write the graph's `keyed_events` into the folders of their shards. Each segment comes with its shard."""
     name, order = job
-    unused = unused_columns({*graph.con.table("loaded_rows").columns} - unmapped_columns(order.source))
+    unused = unused_columns({*graph.con.table("held_rows").columns} - unmapped_columns(order.source))
     rows = ["keyed_events"]
     if len(folders) > 1:
-        graph.hold(
-            "sharded_events",
-            f"select *, shard_of(tenant, subject, {len(folders)}) as shard from keyed_events",
-        )
+        sharded = f"select *, shard_of(tenant, subject, {len(folders)}) as shard from keyed_events"
+        graph.give(sharded_events=f"-- materialized\n{sharded}")
         rows = [f"sharded_events where shard = {number}" for number in range(len(folders))]
     # Parquet takes an enum five times as fast as text, and stores the same.
     select = f"select * replace ({literal(name)}::enum({literal(name)}) as source) from"

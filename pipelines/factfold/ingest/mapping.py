@@ -22,6 +22,7 @@ from factfold.text.masking import MASKS, mask
 
 _COLUMNS = {"id": "event_id"}
 _SINGLE_ROLES = ("subject", "alias", "tenant", "time", "predicate", "object", "entity")
+_LEAST_HELD_ROWS = 100_000
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 
 
@@ -51,18 +52,25 @@ class Mapper:
         graph.give(mapped_rows=_with_checked_values(order, rows))
 
     def check(self, records: pa.Table) -> None:
-        """Hold the `checked_rows` of these records as `loaded_rows`, in place of those before."""
-        self._graph.give(read_records=records)
+        """Give the graph these records' checked rows as `loaded_rows`, in place of those before."""
+        self._graph.give(read_records=records, loaded_rows="from held_rows")
         try:
-            self._graph.hold("loaded_rows", "checked_rows")
+            self._hold_rows(records)
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             if not self._order.source.derive:
                 raise
             raise ConfigError(f"Cannot compute `derive`: {str(error).splitlines()[0]}") from None
-        # The records are several times as large as their rows.
-        self._graph.give(read_records=records.schema.empty_table())
         if self._order.source.format == "statements":
             self._mask_objects()
+
+    def _hold_rows(self, records: pa.Table) -> None:
+        """Run the mapping into `held_rows`. A table is slower to fill, and held rows are slower to plan."""
+        if len(records) < _LEAST_HELD_ROWS:
+            self._graph.give(held_rows="-- materialized\nfrom checked_rows")
+            self._graph.build("held_rows")
+        else:
+            self._graph.hold("held_rows", "checked_rows")
+            self._graph.give(read_records=records.schema.empty_table())
 
     def _mask_objects(self) -> None:
         texts = self._graph.arrow("select distinct object from kept_rows where object is not null")[0]
@@ -72,8 +80,9 @@ class Mapper:
             if (masked := mask(text, self._order.mask)) != text or text in MASKS
         ]
         if changes:
-            self._graph.give(masked_objects=pa.Table.from_pylist(changes))
-            self._graph.hold("loaded_rows", "masked_statements")
+            self._graph.give(
+                masked_objects=pa.Table.from_pylist(changes), loaded_rows="from masked_statements"
+            )
 
 
 def unmapped_columns(source: Source) -> set[str]:
@@ -147,8 +156,9 @@ def _message_rows(source: Source, paths: list[str], field_paths: Sequence[str]) 
 def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -> str:
     """The query that gives each role and rule its value. Only its column lists depend on the mapping."""
     roles = role_paths(source)
-    shown, typed, clean = (
-        {path: f"{step}_{index}" for index, path in enumerate(paths)} for step in ("shown", "typed", "clean")
+    shown, typed, bare, clean = (
+        {path: f"{step}_{index}" for index, path in enumerate(paths)}
+        for step in ("shown", "typed", "bare", "clean")
     )
     role_held = {path for held in roles.values() for path in held}
     types = []
@@ -156,9 +166,9 @@ def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -
         doubts = [f"is_field_in_doubt({shown[path]}, record, has_escapes)"] if path in field_paths else []
         doubts += [f"is_role_in_doubt({shown[path]})"] if path in role_held or not doubts else []
         types.append(f"case when {' or '.join(doubts)} then {typed_value(path)} end as {typed[path]}")
-    cleans = [
-        f"cleaned({shown[path]}, {typed[path]}, is_ascii, $null_values) as {clean[path]}" for path in paths
-    ]
+    trims = [f"cleaned({shown[path]}, {typed[path]}, is_ascii) as {bare[path]}" for path in paths]
+    unless_null = "unless_among({}, $null_values)" if source.null_values else "{}"
+    cleans = [f"{unless_null.format(bare[path])} as {clean[path]}" for path in paths]
     values = [
         f'{_role_value(source, role, [clean[path] for path in held])} as "{_COLUMNS.get(role, role)}"'
         for role, held in roles.items()
@@ -184,7 +194,8 @@ def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -
             from ({located_rows(paths)})
         ),
         typed as (select {", ".join(["*", *types])} from located),
-        cleaned as (select {", ".join(["*", *cleans])} from typed)
+        trims as (select {", ".join(["*", *trims])} from typed),
+        cleaned as (select {", ".join(["*", *cleans])} from trims)
         select
             read_id, line, has_semicolons, {", ".join(values)},
             if({is_deleted}, 'deleted', '{"statement" if source.has_statements else "event"}') as kind,
@@ -209,7 +220,7 @@ def _has_deleted_mark() -> str:
 
 def _role_value(source: Source, role: str, cleans: list[str]) -> str:
     """SQL for a role's value: its paths joined, or its constant where they have no value."""
-    parts = [f"known_id({clean}, $placeholder_ids)" if role in ID_ROLES else clean for clean in cleans]
+    parts = [f"unless_among({clean}, $placeholder_ids)" if role in ID_ROLES else clean for clean in cleans]
     value = parts[0] if parts else "null::text"
     if len(parts) > 1:
         joined = " || '/' || ".join(f"key_part({part})" for part in parts)

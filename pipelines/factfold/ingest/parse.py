@@ -39,7 +39,7 @@ class Parsing:
             mapper.check(records)
             del records
             rows = self.tally.add(graph, mapper.paths)
-            graph.give(parsed_events=as_records("kept_rows", graph.con.table("loaded_rows").columns))
+            graph.give(parsed_events=as_records("kept_rows", graph.con.table("held_rows").columns))
             yield rows
 
     def close(self) -> None:

@@ -2,23 +2,20 @@
 -- type. `typed` is the value as JSON. It costs another parse, so it is null unless the type is in doubt.
 
 -- A spreadsheet saves a formula that found nothing as #N/A, in the language of its user.
+create or replace temp macro is_spreadsheet_error(bare) as
+list_contains(['#N/A', '#NV', '#N/D', '#N/B', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#NULL!'], bare);
+
+create or replace temp macro unless_among(shown, texts) as case when not list_contains(texts, shown) then shown end;
+
 create or replace temp macro present(shown, null_values) as
-case
-    when
-        not list_contains(null_values, shown) and (shown >= '$' or not list_contains(
-            ['#N/A', '#NV', '#N/D', '#N/B', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#NULL!'], shown
-        ))
-        then shown
-end;
+case when not (list_contains(null_values, shown) or is_spreadsheet_error(shown)) then shown end;
 
 -- Data frames write a gap as NaN, and the whole numbers around it as 17.0.
 create or replace temp macro may_be_float(shown) as ends_with(shown, '.0') or shown = 'NaN';
 
-create or replace temp macro scalar_text(shown, typed) as
-case
-    when json_type(typed) = 'DOUBLE' then nullif(regexp_replace(shown, '\.0$', ''), 'NaN')
-    else shown
-end;
+create or replace temp macro float_text(shown) as nullif(regexp_replace(shown, '\.0$', ''), 'NaN');
+
+create or replace temp macro scalar_text(shown, typed) as if(json_type(typed) = 'DOUBLE', float_text(shown), shown);
 
 create or replace temp macro is_role_in_doubt(shown) as may_be_float(shown) or is_bracketed(shown);
 
@@ -31,21 +28,16 @@ case
 end;
 
 -- Nearly every value needs no cleaning, and in a record of plain ASCII a few comparisons show that.
-create or replace temp macro cleaned(shown, typed, is_ascii, null_values) as
+-- Each path has its own copy of this, so it has no lambda, which is slow to plan.
+create or replace temp macro cleaned(shown, typed, is_ascii) as
 case
-    when
-        is_ascii and typed is null and shown >= '$' and not ends_with(shown, ' ')
-        and not list_contains(null_values, shown)
-        then shown
-    when shown is not null
-        then list_transform([scalar_text(shown, typed)], lambda raw: clean_text(raw, null_values))[1]
+    when is_ascii and typed is null and shown >= '$' and not ends_with(shown, ' ') then shown
+    when json_type(typed) = 'DOUBLE' then float_text(shown)
+    when not is_spreadsheet_error(trim(shown)) then trimmed(shown)
 end;
 
 create or replace temp macro clean_text(raw, null_values) as
 list_transform([trimmed(raw)], lambda bare: present(bare, null_values))[1];
-
-create or replace temp macro known_id(clean, placeholder_ids) as
-case when not list_contains(placeholder_ids, clean) then clean end;
 
 -- The value as `store/macros/fields.sql` stores it, or null where `clean` is.
 create or replace temp macro record_field(shown, clean, typed) as
@@ -80,7 +72,8 @@ case
     when contains(record, 'delete') or contains(record, 'DELETE')
         then
             len(list_filter(
-                try(json_extract_string(record, marks)), lambda mark: is_marked(present(trim(mark), null_values))
+                try(json_extract_string(record, marks)),
+                lambda mark: is_marked(trim(mark)) and not list_contains(null_values, mark)
             )) > 0
             or list_has_any(try(json_extract_string(record, change_types)), ['delete', 'DELETE'])
 end;
