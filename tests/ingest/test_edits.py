@@ -87,7 +87,7 @@ def test_an_edited_message_replaces_its_own_and_a_repeated_one_asks_nothing(proj
 def test_records_that_an_edit_took_out_block_the_publish_until_they_are_kept_or_dropped(project):
     for user in "ana", "ben":
         project.write(f"logs/{user}.jsonl", votes(user, *["csv"] * 5))
-    project.run()
+    ingested(project)
     for user in "ana", "ben":
         project.write(f"logs/{user}.jsonl", votes(user, *["csv"] * 5)[::2])
 
