@@ -5,6 +5,8 @@ import pytest
 
 from factfold.common.times import parse_instant
 from factfold.errors import FactfoldError
+from factfold.pipeline import open_pipeline
+from factfold.store.runs import Run
 from tests.project import votes
 
 GOOD = votes("ana", *["csv"] * 20)
@@ -70,6 +72,22 @@ def test_contesting_most_active_facts_needs_consent_and_decay_does_not(project):
     project.command("drop", "--source", "app", "--file", "logs/b")
     project.run(as_of="2036-01-01")
     assert set(project.facts("status")) == {("stale",)}
+
+
+def test_interim_runs_cannot_lose_the_table_in_small_steps(project):
+    project.configure(checks={"min_facts": 4}, as_of="2026-01-31")
+    project.write("logs/a", [event for user in "abcd" for event in votes(user, *["csv"] * 9)])
+    project.run()
+    outcomes = []
+    for users in ("ab", "c"):
+        bad = [event for user in users for event in votes(user, *["undefined"] * 3, first_day=10)]
+        project.write("logs/a", bad, mode="a")
+        with open_pipeline(project.config, run=(run := Run(started_by="watch", is_interim=True))) as pipeline:
+            pipeline.ingest()
+            pipeline.finish()
+        outcomes.append(run.outcome)
+
+    assert outcomes == ["published", "blocked"] and "3 of the table's 4 active facts" in run.reason
 
 
 def test_a_defective_candidate_is_not_published(project):

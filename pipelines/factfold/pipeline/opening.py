@@ -1,15 +1,16 @@
 """Takes a store's lock and makes it ready for the steps of a run, and then does what follows every run."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from factfold.common.warnings import warnings_into
 from factfold.config.settings import Config
 from factfold.engine.workers import client_at
+from factfold.errors import StoreError
 from factfold.pipeline import recovery
 from factfold.pipeline.preparing import prepare
-from factfold.pipeline.recording import record_outcome, recording_failure
+from factfold.pipeline.recording import fill_in, record_outcome, recording_failure
 from factfold.pipeline.steps import Pipeline
 from factfold.privacy.sensitive import key_for
 from factfold.publish.checks import Consent
@@ -68,7 +69,9 @@ def open_pipeline(
                     return
                 pipeline.conclude()
             except BaseException:
-                record_outcome(pipeline, run)
+                # A run that was blocked, or has published, keeps that on record beside the error.
+                with suppress(StoreError, OSError):
+                    fill_in(run, pipeline)
                 raise
             record_outcome(pipeline, run)
         # After the backup: a store that is restored from it must not look older than its own versions.

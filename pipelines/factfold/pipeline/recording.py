@@ -38,7 +38,13 @@ def recording_failure(store: Store, run: Run | None) -> Iterator[None]:
 
 
 def record_outcome(pipeline: Pipeline, run: Run | None) -> None:
-    """Saves how the steps have ended. Dagster's steps may each add to one run from a pipeline of their own."""
+    if run:
+        fill_in(run, pipeline)
+        save_run(pipeline.store, run)
+
+
+def fill_in(run: Run | None, pipeline: Pipeline) -> None:
+    """Notes how the steps have ended. Dagster's steps may each add to one run from a pipeline of their own."""
     if run is None:
         return
     summary, config = pipeline.summary(), pipeline.config
@@ -64,4 +70,3 @@ def record_outcome(pipeline: Pipeline, run: Run | None) -> None:
         )
         if recorded not in run.warnings:
             run.warnings.append(recorded)
-    save_run(pipeline.store, run)

@@ -7,8 +7,8 @@ from factfold.config.serving import INBOX_SOURCES
 from factfold.config.settings import Config
 from factfold.consolidate.rules import rules_table
 from factfold.engine.graph import Graph, Row
-from factfold.publish.candidate import Candidate
-from factfold.store.manifest import Manifest
+from factfold.publish.candidate import Candidate, changes_between, published_facts
+from factfold.publish.interim import settled_version
 from factfold.store.table import VersionedTable
 from factfold.store.warehouse import Warehouse
 
@@ -38,7 +38,7 @@ class Consent:
 def failed_checks(
     config: Config, warehouse: Warehouse, candidate: Candidate, owed_calls: int, consent: Consent
 ) -> dict[str, str]:
-    """Why the candidate must not be published, by the names in `CHECKS`."""
+    """Says why the candidate must not be published, by the names in `CHECKS`."""
     lost = warehouse.setting("lost_evidence")
     with warehouse.connect() as graph:
         graph.give(rules=rules_table(config), checked_facts=candidate.tables["facts"])
@@ -46,8 +46,10 @@ def failed_checks(
             graph.scalar(f"select count(*) from {name}") for name in ("duplicate_facts", "unsupported_facts")
         )
         graph.give(checked_changes=candidate.tables["changes"], checked_history=candidate.tables["history"])
-        by_predicate = _losses(graph, warehouse.store.table, candidate.previous)
         vanished = graph.scalar("select count(*) from vanished_facts") if lost else 0
+        mass_loss = (
+            None if consent.accept_deletes else _mass_loss(config, graph, warehouse.store.table, candidate)
+        )
     defect = "This is a defect: try `factfold rebuild`, and report it."
     failures = {
         "unique_keys": duplicates and f"{duplicates} fact(s) share a key. {defect}",
@@ -57,7 +59,7 @@ def failed_checks(
         "no_owed_calls": owed_calls
         and not (consent.allow_owed_calls or config.llm.allow_owed_calls)
         and f"{owed_calls} call(s) to the model are still owed. Run again, or pass --allow-owed-calls.",
-        "few_facts_ended": not consent.accept_deletes and _mass_loss(config, by_predicate),
+        "few_facts_ended": mass_loss,
         "evidence_kept": _lost_evidence(lost, 0 if consent.accept_deletes else vanished),
     }
     return {name: failure for name, failure in failures.items() if failure}
@@ -90,15 +92,26 @@ def _nothing_read(config: Config, warehouse: Warehouse) -> str | None:
     )
 
 
-def _losses(graph: Graph, table: VersionedTable, previous: Manifest | None) -> list[Row]:
+def _mass_loss(config: Config, graph: Graph, table: VersionedTable, candidate: Candidate) -> str | None:
+    previous = candidate.previous
     # The changes from a damaged version are all additions, so it is not read here.
     if previous is None or not graph.scalar("select exists (from checked_changes where change != 'ADD')"):
-        return []
+        return None
     graph.give(earlier_facts=table.read(previous, "facts", ["predicate", "status"]))
-    return graph.rows("losses_by_predicate")
+    losses = graph.rows("losses_by_predicate")
+    if (reason := _excess_loss(config, losses)) or not previous.is_interim:
+        return reason
+    if not any(row["ended"] or row["deactivated"] for row in losses):
+        return None
+    # Interim versions follow each other within seconds, so their small losses are added up.
+    settled = published_facts(table, settled_version(table))
+    graph.give(
+        earlier_facts=settled, checked_changes=changes_between(graph, settled, candidate.tables["facts"])
+    )
+    return _excess_loss(config, graph.rows("losses_by_predicate"))
 
 
-def _mass_loss(config: Config, by_predicate: list[Row]) -> str | None:
+def _excess_loss(config: Config, by_predicate: list[Row]) -> str | None:
     """Judges the whole table, and then each predicate."""
     limits, counts = config.checks, ("facts", "active", "ended", "deactivated")
     whole = {name: sum(row[name] for row in by_predicate) for name in counts}

@@ -1,6 +1,7 @@
 """Interim versions: those that `--watch` publishes between the ordinary runs. Few of them are kept."""
 
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from factfold.store.manifest import Manifest
@@ -10,7 +11,7 @@ _NEWEST_KEPT = 3
 
 
 def thin_interim_versions(table: VersionedTable) -> None:
-    """Keep the newest few, and the last version of each day, in case no ordinary run publishes one."""
+    """Keeps the newest few, and the last version of each day, in case no ordinary run publishes one."""
     manifests = table.manifests(skip_damaged=True)
     spared = {manifest.version for manifest in manifests[:1] + manifests[-_NEWEST_KEPT:]}
     spared |= {*{manifest.published_at.date(): manifest.version for manifest in manifests}.values()}
@@ -24,8 +25,15 @@ def thin_interim_versions(table: VersionedTable) -> None:
     table.remove([manifest.version for manifest in manifests if manifest not in kept])
 
 
+def settled_version(table: VersionedTable) -> Manifest:
+    """Gives the newest version that is ordinary or a day old, or else the first."""
+    manifests, day_ago = table.manifests(skip_damaged=True), datetime.now(UTC) - timedelta(days=1)
+    settled = (each for each in reversed(manifests) if not each.is_interim or each.published_at < day_ago)
+    return next(settled, manifests[0])
+
+
 def beyond_newest(manifests: list[Manifest], count: int) -> list[Manifest]:
-    """The versions older than the newest `count`. Interim ones do not use up an ordinary version's place."""
+    """Gives the versions older than the newest `count`. Interim ones do not use up an ordinary version's place."""
     ordinary = [manifest for manifest in manifests if not manifest.is_interim]
     oldest_kept = min((each.version for each in manifests[-count:] + ordinary[-count:]), default=0)
     return [manifest for manifest in manifests if manifest.version < oldest_kept]

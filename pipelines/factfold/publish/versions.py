@@ -99,6 +99,5 @@ def _uploaded(local: VersionedTable, writer: Writer, name: str, file: TableFile)
     there = set(writer.table.objects.names("tables"))
     for part in file.files:
         if part.path not in there:
-            with local.objects.open(part.path) as content:
-                writer.table.objects.put(part.path, content.read(), replace=True)
+            writer.table.objects.put(part.path, local.objects.read(part.path), replace=True)
     return file if len(file.files) == 1 else replace(file, path=None)

@@ -77,8 +77,7 @@ class BackupCopy:
         while numbers := self._numbers():
             name = _index_name(numbers[-1])
             try:
-                with self._objects.open(name) as file:
-                    return Index.model_validate_json(file.read())
+                return Index.model_validate_json(self._objects.read(name))
             except FileNotFoundError:
                 if self._numbers() == numbers:
                     raise

@@ -5,9 +5,10 @@ import shutil
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-import pyarrow as pa
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 PRIVATE = 0o600
 
@@ -17,9 +18,11 @@ class Objects(Protocol):
 
     def names(self, folder: str) -> list[str]: ...
 
-    def open(self, name: str) -> pa.NativeFile: ...
+    def read(self, name: str) -> bytes: ...
 
-    def open_in_ranges(self, name: str) -> pa.NativeFile:
+    def open(self, name: str) -> "pa.NativeFile": ...
+
+    def open_in_ranges(self, name: str) -> "pa.NativeFile":
         """Fetches only what is read."""
 
     def stamp(self, name: str) -> object | None:
@@ -44,7 +47,12 @@ class Folder:
         path = self._root / folder
         return [f"{folder}/{file.name}" for file in path.iterdir()] if path.is_dir() else []
 
-    def open(self, name: str) -> pa.NativeFile:
+    def read(self, name: str) -> bytes:
+        return (self._root / name).read_bytes()
+
+    def open(self, name: str) -> "pa.NativeFile":
+        import pyarrow as pa
+
         return pa.OSFile(self.address(name))
 
     open_in_ranges = open

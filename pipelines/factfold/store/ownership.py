@@ -48,7 +48,7 @@ def config_for(file: Path | str, store: Path | str | None) -> Config:
             )
     try:
         catch_up(Store(config.store), config.backup_to)
-    except StoreError as error:
+    except (StoreError, OSError) as error:
         if not Store(config.store).exists():
             raise
         # A command that only reads can do without the copy. One that writes meets the error again.
@@ -99,8 +99,7 @@ def _remote(store: Store, address: str | None) -> VersionedTable | None:
 
 def _owner(table: VersionedTable) -> dict[str, str] | None:
     try:
-        with table.objects.open(_OWNER) as file:
-            found = json.loads(file.read())
+        found = json.loads(table.objects.read(_OWNER))
         return {"id": found["id"], "decided": str(int(found["decided"]))}
     except FileNotFoundError:
         return None

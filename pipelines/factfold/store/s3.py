@@ -58,10 +58,14 @@ class Bucket:
     def names(self, folder: str) -> list[str]:
         return [address[len(self._location) + 1 :] for address, _ in _list(self.address(f"{folder}/"))]
 
+    def read(self, name: str) -> bytes:
+        with _look_up(self.address(name)) as (client, key):
+            content: bytes = client.get_object(**key)["Body"].read()
+        return content
+
     def open(self, name: str) -> pa.NativeFile:
         # Held in memory: a copy on the reader's disk would be out of an erasure's reach.
-        with _look_up(self.address(name)) as (client, key):
-            return pa.BufferReader(client.get_object(**key)["Body"].read())
+        return pa.BufferReader(self.read(name))
 
     def open_in_ranges(self, name: str) -> pa.NativeFile:
         return open_object(self.address(name))
@@ -89,7 +93,7 @@ class Bucket:
             self._put(name, content, replace)
         except FileExistsError:
             # If the answer to a write is lost, the client sends it again, and meets its own object.
-            if self.open(name).read() != content:
+            if self.read(name) != content:
                 raise
 
     def _put(self, name: str, content: bytes, replace: bool) -> None:

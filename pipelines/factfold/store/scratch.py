@@ -75,6 +75,9 @@ class _Overlay:
     def names(self, folder: str) -> list[str]:
         return sorted({*self._real.names(folder)} - self._deleted | {*self._own.names(folder)})
 
+    def read(self, name: str) -> bytes:
+        return self._holder(name).read(name)
+
     def open(self, name: str) -> pa.NativeFile:
         return self._holder(name).open(name)
 

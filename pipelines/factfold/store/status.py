@@ -14,9 +14,10 @@ from factfold.store.store import Store
 
 
 def read_status(store: Store, name: str) -> dict[str, Any]:
+    """Gives nothing if the file is absent or damaged, or if this account may read only the versions."""
     try:
         return dict(orjson.loads((store.root / "status" / f"{name}.json").read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, TypeError, ValueError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError, TypeError, ValueError):
         return {}
 
 

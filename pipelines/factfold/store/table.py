@@ -8,15 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from factfold.common.schema import with_later_columns
 from factfold.errors import DamagedFileError, StoreError
 from factfold.store.manifest import Manifest, Part, TableFile
 from factfold.store.objects import PRIVATE, Folder, Objects
-from factfold.store.part_file import PartFile
+
+# Arrow takes a third of a short command's time, so only the methods that read rows import it.
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from factfold.store.part_file import PartFile
 
 _BLOCK = 8 << 20
 _MANIFEST_NAME = re.compile(r"versions/(\d+)\.json")
@@ -85,13 +87,19 @@ class VersionedTable:
         stamps = [self.objects.stamp(path) for path in sorted(filter(None, paths))]
         return hashlib.sha256(f"{file.sha256}{stamps}".encode()).hexdigest()
 
-    def open(self, part: Part, *, in_ranges: bool = False) -> PartFile:
+    def open(self, part: Part, *, in_ranges: bool = False) -> "PartFile":
         """On S3, the whole file is fetched at once, unless it is read in ranges."""
+        from factfold.store.part_file import PartFile
+
         opener = self.objects.open_in_ranges if in_ranges else self.objects.open
         return PartFile(partial(opener, part.path), self.objects.address(part.path))
 
-    def read(self, manifest: Manifest, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    def read(self, manifest: Manifest, name: str, columns: Sequence[str] | None = None) -> "pa.Table":
         """The whole table, in its order."""
+        import pyarrow as pa
+
+        from factfold.common.schema import with_later_columns
+
         files = [self.open(part) for part in manifest.tables[name].files]
         if len(files) == 1:
             stored = columns and [column for column in columns if column in files[0].schema.names]
@@ -103,6 +111,8 @@ class VersionedTable:
 
     def add_file(self, name: str, file: Path, version: int = 0) -> Part:
         """Move a Parquet file in, for that version. No reader sees it until a manifest names it."""
+        import pyarrow.parquet as pq
+
         with file.open("rb") as content:
             checksum = hashlib.file_digest(content, "sha256").hexdigest()
         added = Part(_new_name(name, version), pq.read_metadata(file).num_rows, checksum)
@@ -121,6 +131,8 @@ class VersionedTable:
 
     def fault(self, part: Part) -> str | None:
         """What is wrong with the file. It reads every byte."""
+        import pyarrow.parquet as pq
+
         checksum = hashlib.sha256()
         try:
             with self.objects.open_in_ranges(part.path) as content:
@@ -186,8 +198,7 @@ class VersionedTable:
 
     def _read_manifest(self, version: int) -> Manifest:
         name = _manifest_name(version)
-        with self.objects.open(name) as file:
-            return Manifest.from_json(file.read(), self.objects.address(name))
+        return Manifest.from_json(self.objects.read(name), self.objects.address(name))
 
 
 def _new_name(table: str, version: int) -> str:

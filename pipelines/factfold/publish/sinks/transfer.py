@@ -6,12 +6,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from threading import Thread
-
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
 from factfold.errors import FactfoldError, StoreError
 from factfold.store.manifest import Manifest
 from factfold.store.table import VersionedTable
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # How long one call to a sink's database may take.
 CALL_SECONDS = 30
@@ -27,7 +29,7 @@ class SinkError(FactfoldError):
 class Transfer:
     table: VersionedTable
     manifest: Manifest
-    facts: pa.Table
+    facts: "pa.Table"
     store_id: str
     # This store has written to the place before.
     was_fed: bool
@@ -70,7 +72,7 @@ class Transfer:
         with self.call():
             self.on_claim()
 
-    def facts_behind(self, mark: str | None) -> pa.Table | None:
+    def facts_behind(self, mark: str | None) -> "pa.Table | None":
         """Gives the facts that a place with this mark holds, if the store still has that version as it was."""
         found = MARK.search(mark or "")
         if found and found[2] and found[1] == self.store_id and not self.must_compare:
