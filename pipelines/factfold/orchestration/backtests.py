@@ -8,7 +8,7 @@ import dagster as dg
 from factfold.analysis.evaluate import backtest as replay
 from factfold.analysis.evaluate.drift import RECENT_DAYS, USUAL_DAYS, drifts
 from factfold.analysis.evaluate.replay import Evidence
-from factfold.analysis.evaluate.scores import Row
+from factfold.analysis.evaluate.verdict import verdict
 from factfold.orchestration.assets import store_asset
 from factfold.orchestration.names import Names
 from factfold.orchestration.resources import factfold_of
@@ -48,7 +48,7 @@ def backtest(names: Names) -> dg.AssetsDefinition:
         rows = result.rows()
         scores: dict[str, Any] = {}
         for own in (row for row in rows if row["method"] == "factfold"):
-            scores[f"{own['predicate']}/verdict"] = _verdict(own, rows)
+            scores[f"{own['predicate']}/verdict"] = verdict(own, rows)
             scores |= {f"{own['predicate']}/{name}": own[name] for name in _PLOTTED if own[name] is not None}
         yield dg.MaterializeResult(
             metadata={"votes": result.votes, **scores, "methods": dg.MetadataValue.json(rows)},
@@ -76,23 +76,6 @@ def weekly(names: Names, job: Any) -> dg.ScheduleDefinition:
         default_status=dg.DefaultScheduleStatus.RUNNING,
         description="Runs the backtest on Mondays.",
     )
-
-
-def _verdict(own: Row, rows: list[Row]) -> str:
-    if own["precision"] is None:
-        return "No episode had a fact to judge yet."
-    verdict = (
-        f"Right {own['precision']:.0%} of the time, on the {own['coverage']:.0%} of episodes with a fact."
-    )
-    rivals = [
-        row for row in rows if row["predicate"] == own["predicate"] and row is not own and row["precision"]
-    ]
-    if best := max(rivals, key=lambda row: row["precision"], default=None):
-        verdict += (
-            f" The best simple rule, {best['method']}, is right {best['precision']:.0%} of the time, "
-            f"on {best['coverage']:.0%}."
-        )
-    return verdict
 
 
 def _drift(compared: dict[str, list[str]]) -> dg.AssetCheckResult:
