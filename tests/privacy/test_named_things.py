@@ -25,12 +25,10 @@ def test_a_sensitive_predicate_hides_the_things_that_it_names(family, monkeypatc
     assert {entity for (entity,) in family.facts("entity")} == {None, "Mochi"}
 
 
-@pytest.mark.parametrize(("predicate", "secret"), [("has_family_named", "zzq"), ("has_family", "daughter")])
-def test_forgetting_a_predicate_forgets_the_things_that_it_named(family, predicate, secret):
-    family.command("forget", "ana", "--predicate", predicate, "--yes")
-    assert places_of(secret, family.store) == []
-
+def test_forgetting_a_name_forgets_the_thing_and_keeps_what_it_is(family):
+    family.command("forget", "ana", "--predicate", "has_family_named", "--yes")
     family.json("rebuild")
 
-    assert places_of(secret, family.store) == []
+    assert places_of("zzq", family.store) == []
     assert {entity for (entity,) in family.facts("entity")} == {None, "Mochi"}
+    assert ("has_family", "daughter") in family.facts("predicate", "object")

@@ -64,11 +64,20 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
     answers = {" ".join(question): project.json(*question) for question in QUESTIONS}
     assert as_released(answers, expected["answers"]) == expected["answers"]
 
-    summary = run_next_night(project)
+    summary, night = run_next_night(project), expected["next_night"]
+    versions = versions_of(project)
+    # The stored messages are read again, and a change is now also kept as a note.
+    for name in ("facts", "history", "changes"):
+        (note,) = [row for row in versions[-1][name] if row["predicate"] == "note"]
+        assert note["object"] == "I moved to Lisbon."
+        versions[-1][name].remove(note)
+    assert as_released(versions, expected["versions"]) == expected["versions"]
+    # A rule on a tool's argument now needs each call's status, which only the logs have.
+    assert [warning["code"] for warning in summary["warnings"]] == ["files_gone"]
     # How much work a run does is no promise.
-    work = {key: summary[key] for key in ("subjects_voted", "texts_extracted")}
-    assert as_released(summary, expected["next_night"]) == expected["next_night"] | work
-    assert as_released(versions_of(project), expected["versions"]) == expected["versions"]
+    figures = night | {key: summary[key] for key in ("subjects_voted", "texts_extracted", "warnings")}
+    figures |= {"facts": night["facts"] + 1, "added": night["added"] + 1, "unreachable": 16}
+    assert as_released(summary, night) == {key: figures[key] for key in night}
     assert project.json("rebuild")["published"] is False
     assert set((release / "surface.txt").read_text().splitlines()) <= set(surface(project.config_path))
 

@@ -136,9 +136,6 @@ def copy_with_messages(shard: Shard, name: str, table: Table, rows: str) -> None
     )
 
 
-_copy_with_messages = copy_with_messages
-
-
 def _copy_derived(shard: Shard, tables: dict[str, str]) -> None:
     """What was derived for a subject whom an erasure touches is dropped, and made again at the next run."""
     for name, table in TABLES.items():
