@@ -34,7 +34,7 @@ _FACTS = {
     "predicate": ("What kind of fact it is.", "fields", "predicate"),
     "object": ("The value. Sealed, if the predicate is sensitive.", "fields", "object"),
     "entity": ("Null for a fact about the subject; else the thing that it is about.", "", "entity"),
-    "basis": ("`voted`, `stated`, `pinned` or `cohort`.", "fields", "op"),
+    "basis": ("`voted`, `stated`, `concluded`, `pinned`, `shared` or `cohort`.", "fields", "op"),
     "status": ("`active`, `contested` or `stale`.", "fields occurred_at", "op occurred_at"),
     "confidence": ("From 0 to 1, after decay up to `as_of`.", "fields occurred_at", "confidence occurred_at"),
     "support": ("The value's share of the ballot's votes.", "fields episode", "object"),
@@ -53,6 +53,12 @@ _FACTS = {
     "as_of": ("The time at which this version holds.", "", ""),
     "version": ("The number of this version.", "", ""),
     "expires_at": ("When a fact that was stated for a while ends. Else null.", "text fields", ""),
+    "is_change": ("Whether it is a note that says that something has changed.", "text", ""),
+    "segment": (
+        "Of a cohort default, the value of `cohort.by` that it is for. Else null.",
+        "fields",
+        "object",
+    ),
 }
 _TYPES = {"occurred_at": str(TIMESTAMP), **{field.name: str(field.type) for field in FACTS}}
 

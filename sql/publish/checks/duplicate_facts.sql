@@ -10,5 +10,5 @@ select min(facts.fact_id) as fact_id
 from checked_facts as facts
 inner join rules using (predicate)
 where not rules.is_many
-group by facts.tenant, facts.subject, facts.entity, facts.predicate
+group by facts.tenant, facts.subject, facts.entity, facts.predicate, facts.segment
 having count(*) > 1
