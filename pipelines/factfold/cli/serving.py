@@ -70,7 +70,7 @@ def sinks(
 
 
 def feed_sinks(config: Path | None, store: str | None) -> None:
-    """After a command that publishes, and that can do without a configuration."""
+    """Feeds the sinks after a command that publishes, and that can do without a configuration."""
     from factfold.publish.sinks.delivery import deliver
     from factfold.store.backup import back_up_status
     from factfold.store.status import read_status

@@ -36,7 +36,7 @@ class Inbox(Section):
 
 
 def with_inbox_sources(given: Any) -> Any:
-    """The file's content, with the inbox as three ordinary sources. `inbox: FOLDER` is short for its `path`."""
+    """Gives the settings with the inbox as three ordinary sources. `inbox: FOLDER` is short for its `path`."""
     if not isinstance(given, dict) or given.get("inbox") in (None, "", "~", "null"):
         return given
     inbox = given["inbox"] if isinstance(given["inbox"], dict) else {"path": given["inbox"]}
@@ -88,6 +88,6 @@ class Sink(Section):
         return self
 
     def inside(self, folder: Path, file_mode: str) -> Self:
-        """With its path made absolute, and with the store's mode unless it has its own."""
+        """Gives a copy with its path made absolute, and with the store's mode unless it has its own."""
         path = self.path and (folder / self.path.expanduser()).resolve()
         return self.model_copy(update={"path": path, "file_mode": self.file_mode or file_mode})

@@ -152,7 +152,7 @@ class Config(Section):
 
     @property
     def all_rules(self) -> dict[str, Rule]:
-        """With the undeclared rule, whose name is empty."""
+        """The declared rules and the undeclared one, whose name is empty."""
         return {**self.rules, "": self.undeclared_rule}
 
     @cached_property
@@ -160,7 +160,7 @@ class Config(Section):
         return [name for name, rule in self.rules.items() if rule.sensitive]
 
     def with_backup_in(self, folder: Path) -> Self:
-        """With `backup_to` made absolute. Raises if the copy would lie where it must not."""
+        """Gives a copy with `backup_to` made absolute. Raises if the copy would lie where it must not."""
         address = self.backup_to
         if address is None:
             return self
@@ -177,24 +177,24 @@ class Config(Section):
         return self.model_copy(update={"backup_to": address})
 
     def at(self, as_of: str | None) -> Self:
-        """With the `as_of` that a user passed, if any."""
+        """Gives a copy with the `as_of` that a user passed, if any."""
         if as_of and as_of not in ("now", "latest"):
             parse_instant(as_of)
         return self.model_copy(update={"as_of": as_of}) if as_of else self
 
     def field_paths(self, source: Source) -> tuple[str, ...]:
-        """The fields that rules read from this source's records."""
+        """Gives the fields that rules read from this source's records."""
         return tuple(sorted({source.stored_path(path) for path in self.read_paths(source)}))
 
     def read_paths(self, source: Source) -> set[str]:
-        """As rules name them, where `field_paths` has a lookup's key in place of its columns."""
+        """Gives the fields as rules name them, where `field_paths` has a lookup's key in place of its columns."""
         if source.has_statements:
             return set()
         rules = (rule for rule in self.rules.values() if source in self._sources_of(rule))
         return {path for rule in rules for path in rule.paths_in(has_messages=source.has_messages)}
 
     def stored_paths(self, rule: Rule, paths: Iterable[str | None]) -> set[str]:
-        """The fields in which events keep what the rule reads at these paths."""
+        """Gives the fields in which events keep what the rule reads at these paths."""
         sources = [source for source in self._sources_of(rule) if not source.has_statements]
         return {source.stored_path(path) for source in sources for path in paths if path}
 
@@ -203,5 +203,5 @@ class Config(Section):
 
 
 def fingerprint(value: Any) -> str:
-    """A short hash of anything that JSON can hold."""
+    """Gives a short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]

@@ -53,7 +53,7 @@ def days_to_report(
     counts: dict[str, DayCounts],
     besides: Collection[str] = (),
 ) -> dict[str, DayCounts]:
-    """The days whose counts differ from those that Dagster shows."""
+    """Gives the days whose counts differ from those that Dagster shows."""
     shown = _shown_days(context.instance, names.key("episodes"))
     first, last = days.get_first_partition_key() or "", days.get_last_partition_key() or ""
     if outside := sum(found.events for day, found in counts.items() if not first <= day <= last):
@@ -66,7 +66,7 @@ def days_to_report(
 
 
 def remove_outdated_previews(context: Context, names: Names, decisions: Decisions) -> None:
-    """All of them, if there has been an erasure since Dagster last heard."""
+    """Removes all previews, if there has been an erasure since Dagster last heard."""
     if _shown_version(context.instance, names).get("erasures", 0) != _erasures(decisions):
         remove_previews(context, names.key("facts"))
 
@@ -74,7 +74,7 @@ def remove_outdated_previews(context: Context, names: Names, decisions: Decision
 def catch_up(
     context: dg.OpExecutionContext, names: Names, days: dg.DailyPartitionsDefinition, pipeline: Pipeline
 ) -> None:
-    """Report the days and the version that have changed since Dagster last heard."""
+    """Reports the days and the version that have changed since Dagster last heard."""
     for event in day_events(names, days_to_report(context, names, days, day_counts(pipeline.warehouse))):
         context.log_event(event)
     manifest, shown = pipeline.store.table.latest(), _shown_version(context.instance, names)
@@ -153,7 +153,7 @@ def _erasures(decisions: Decisions) -> int:
 
 
 def _state(manifest: Manifest, decisions: Decisions) -> str:
-    """Changes with each publish and each erasure."""
+    """Gives a hash that changes with each publish and each erasure."""
     return fingerprint([manifest.to_json(), _erasures(decisions)])
 
 

@@ -53,7 +53,7 @@ _FACTS = {
     "as_of": ("The time at which this version holds.", "", ""),
     "version": ("The number of this version.", "", ""),
     "expires_at": ("When a fact that was stated for a while ends. Else null.", "text fields", ""),
-    "is_change": ("Whether it is a note that says that something has changed.", "text", ""),
+    "is_change": ("Whether its statement denied, stopped or replaced something.", "text", ""),
     "segment": (
         "Of a cohort default, the value of `cohort.by` that it is for. Else null.",
         "fields",

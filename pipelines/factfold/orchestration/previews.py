@@ -23,7 +23,7 @@ _PAGE = 500
 
 
 def preview(config: Config, facts: pa.Table) -> dict[str, Any]:
-    """The first facts that are not sensitive, if the configuration allows it."""
+    """Gives the first facts that are not sensitive, if the configuration allows it."""
     if not config.dagster.previews:
         return {}
     is_sensitive = pc.field("predicate").isin(pa.array(config.sensitive_predicates, pa.string()))
@@ -34,7 +34,7 @@ def preview(config: Config, facts: pa.Table) -> dict[str, Any]:
 
 
 def remove_previews(context: Context, key: dg.AssetKey) -> int:
-    """Returns how many are out of reach."""
+    """Removes the previews, and says how many are out of reach."""
     storage = context.instance.event_log_storage
     records = list(_with_previews(context.instance, key))
     if not records:
@@ -84,7 +84,7 @@ def _without_preview(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _shrink(engine: db.Engine) -> None:
-    """SQLite keeps replaced text in its free pages and its log."""
+    """Vacuums SQLite, which keeps replaced text in its free pages and its log."""
     if engine.dialect.name == "sqlite":
         with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as con:
             con.exec_driver_sql("vacuum")

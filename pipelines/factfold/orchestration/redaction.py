@@ -20,14 +20,14 @@ _CANCELLED = (
 
 
 def for_dagster(message: str) -> str:
-    """An error or a check's verdict, without quotes from the logs, and with run config for options."""
+    """Words an error or a check's verdict without quotes from the logs, and with run config for options."""
     message = impersonal(message)
     return _FLAG.sub(lambda flag: f"set `{flag[1].replace('-', '_')}` in the run's config", message)
 
 
 @contextmanager
 def forwarded_log(run_log: logging.Logger, known_names: Collection[str]) -> Iterator[None]:
-    """The pipeline's log goes to the run's. Of a line's values, only numbers and these names are passed."""
+    """Sends the pipeline's log to the run's. Of a line's values, only numbers and these names are passed."""
     log, forwarder = logging.getLogger("factfold"), _Forwarder(run_log, known_names)
     before = log.level, log.propagate
     log.setLevel(logging.INFO)
@@ -44,7 +44,7 @@ def forwarded_log(run_log: logging.Logger, known_names: Collection[str]) -> Iter
 
 @contextmanager
 def plain_failures(is_cancelled: Callable[[], bool] = lambda: False) -> Iterator[None]:
-    """An error becomes a failure without personal values."""
+    """Turns an error into a failure without personal values."""
     try:
         yield
     except (Exception, dg.DagsterExecutionInterruptedError) as error:

@@ -112,14 +112,14 @@ class Factfold(dg.ConfigurableResource["Factfold"]):
         return start, end + timedelta(days=1)
 
     def candidate(self, context: Context, pipeline: Pipeline) -> Candidate:
-        """Made by the first step that needs it, so that any selection of assets and checks can run."""
+        """Gives the candidate. The first step that needs it makes it, so that any selection of steps can run."""
         # A backfill of loose assets gives the unpartitioned ones a run of their own, with no days.
         is_backfill = bool(self.period_to_read_again(context)) or "dagster/backfill" in context.run.tags
         return pipeline.candidate or pipeline.consolidate(never_earlier=is_backfill and not self.as_of)
 
 
 def step_options(names: Names) -> dict[str, Any]:
-    """For every op and asset that opens the store."""
+    """Gives the options of every op and asset that opens the store."""
     return {"required_resource_keys": {names.store}, "pool": names.store}
 
 
@@ -129,7 +129,7 @@ def factfold_of(context: Context, names: Names) -> Factfold:
 
 
 def chosen_days(context: Context) -> tuple[str, str] | None:
-    """The first and the last of the run's partitions."""
+    """Gives the first and the last of the run's partitions."""
     tags = context.run.tags
     first, last = (
         tags.get(f"dagster/asset_partition_range_{end}") or tags.get("dagster/partition")
@@ -151,7 +151,7 @@ def _is_cancelled(context: Context) -> bool:
 
 
 def _queues_between_steps(context: Context) -> bool:
-    """Then the lock must be let go: the run that takes the pool's slot next would wait for it for ever."""
+    """Says whether steps queue singly. They must then let the lock go, or the next run would wait for ever."""
     instance = context.instance
     pools, storage = instance.get_concurrency_config().pool_config, instance.event_log_storage
     if pools.pool_granularity and pools.pool_granularity.value == "run":

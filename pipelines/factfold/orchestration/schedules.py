@@ -32,7 +32,7 @@ def publish_job(names: Names) -> Any:
 
 
 def event_days(config: Config, year: int) -> dg.DailyPartitionsDefinition:
-    """UTC days, from the configured one or the start of the year, up to and including today."""
+    """Gives the UTC days from the configured one or the start of the year, up to and including today."""
     today = datetime.now(UTC).date()
     start = config.dagster.start_date or date(min(year, today.year), 1, 1)
     if start > today:
@@ -41,7 +41,7 @@ def event_days(config: Config, year: int) -> dg.DailyPartitionsDefinition:
 
 
 def first_year(config: Config) -> int:
-    """Of the evidence in the published table, which can be read while a run holds the warehouse."""
+    """Gives the oldest evidence's year from the published table, which can be read during a run."""
     years = []
     with suppress(FactfoldError, OSError):
         table = VersionedTable(config.store)

@@ -19,7 +19,7 @@ _IN_READS = "read_id in (from unnest($read_ids))"
 def warn_of_evidence(
     config: Config, warehouse: Warehouse, decisions: Decisions, as_of: datetime, told: Collection[str]
 ) -> None:
-    """Each warning comes again at every run, for as long as its cause lasts. `told` are the run's codes so far."""
+    """Gives each warning again at every run, for as long as its cause lasts. `told` are the run's codes so far."""
     with warehouse.open() as shard:
         mappings = shard.rows("counted_mappings")
     _silent_sources(config, warehouse, as_of)
@@ -115,7 +115,7 @@ def _old_mappings(config: Config, warehouse: Warehouse, mappings: list[Row]) -> 
 
 
 def _never_observed(config: Config, warehouse: Warehouse, decisions: Decisions) -> list[str]:
-    """The predicates that read a field, and that no event has shown."""
+    """Gives the predicates that read a field, and that no event has shown."""
     unmatched = {name for name, rule in config.rules.items() if rule.path}
     if not unmatched:
         return []

@@ -11,7 +11,7 @@ _EXAMPLES = 3
 
 
 def preview(config: Config, consent: Consent | None = None) -> dict[str, Any]:
-    """A run's summary, with the counts that it would publish, and its changes in `predicates`."""
+    """Gives a run's summary, with the counts that it would publish, and its changes in `predicates`."""
     with open_pipeline(config, consent, is_preview=True) as pipeline:
         pipeline.ingest()
         pipeline.extract(may_call=False)

@@ -17,7 +17,7 @@ from factfold.store.warehouse import Warehouse
 
 
 def recover_marker(store: Store) -> None:
-    """Write a lost `store.json` again, if the folder is plainly a store."""
+    """Writes a lost `store.json` again, if the folder is plainly a store."""
     if store.exists() or not Decisions.path_in(store).is_file():
         return
     newest = None
@@ -32,7 +32,7 @@ def recover_marker(store: Store) -> None:
 
 
 def mend_shards(warehouse: Warehouse) -> None:
-    """Go on without a lost or damaged file, and have the logs read again in its place."""
+    """Goes on without a lost or damaged file, and has the logs read again in its place."""
     warehouse.finish_rewrite()
     if not warehouse.path(0).exists():
         return
@@ -76,7 +76,7 @@ def mend_shards(warehouse: Warehouse) -> None:
 
 
 def note_new_warehouse(warehouse: Warehouse) -> None:
-    """Versions are older than this warehouse, so the evidence behind them has been lost."""
+    """Notes that the evidence behind the versions is lost, since this warehouse is newer than they are."""
     warn(
         "shard_lost",
         "The warehouse is missing, so the logs that still exist are read again. If some are gone, "
@@ -87,14 +87,14 @@ def note_new_warehouse(warehouse: Warehouse) -> None:
 
 
 def advance_recovery(warehouse: Warehouse, before: str, after: str | None) -> None:
-    """Lost evidence is `unread`, then `read` again, and made good once the checks have passed."""
+    """Moves lost evidence on: it is `unread`, then `read` again, and made good once the checks have passed."""
     if warehouse.setting("lost_evidence") == before:
         with warehouse.open() as shard, shard.transaction():
             shard.save_settings(lost_evidence=after)
 
 
 def _is_whole(segment: Path, listed_at: int) -> bool:
-    """Only a file that was written to after its shard is read in full. Of the rest, Parquet's closing mark is."""
+    """Says whether a segment is whole. It reads only the closing mark, unless the file is newer than its shard."""
     if not segment.is_file() or segment.stat().st_size < 12:
         return False
     if segment.stat().st_mtime_ns >= listed_at:

@@ -12,7 +12,7 @@ _PUBLISHED = ("facts", "history", "changes", "publishable_messages", "ordered_me
 
 
 def inputs_of(config: Config, warehouse: Warehouse, decisions: Decisions, as_of: datetime) -> str | None:
-    """A hash of all that the newest version and the next depend on. None if there is work to do anyway."""
+    """Gives a hash of all that the newest version and the next depend on. None if there is work to do anyway."""
     newest = warehouse.store.table.latest()
     # The model that embeds may be at hand next time.
     if not newest or (config.embed_messages and _lacks_vectors(newest)):

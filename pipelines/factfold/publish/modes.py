@@ -6,7 +6,7 @@ from factfold.store.table import MODE_MARKER, REMOTE_POINTER, published_mode
 
 
 def set_file_mode(store: Store, mode: int) -> None:
-    """The store remembers it, for the commands that publish without a configuration."""
+    """Sets the mode. The store remembers it, for the commands that publish without a configuration."""
     if mode == published_mode(store.root):
         return
     for name in ("versions", "tables", REMOTE_POINTER):

@@ -19,7 +19,7 @@ REMEDY = (
 
 
 def prune(store: Store, keep: int = 1, published_before: datetime | None = None) -> list[int]:
-    """Remove all but the newest `keep` versions, or only those of them published before a time."""
+    """Removes all but the newest `keep` versions, or only those of them published before a time."""
     table = store.table
     manifests = table.manifests(skip_damaged=True)
     older = (
@@ -35,7 +35,7 @@ def prune(store: Store, keep: int = 1, published_before: datetime | None = None)
 
 
 def verify(table: VersionedTable) -> list[str]:
-    """What is wrong with the published files."""
+    """Says what is wrong with the published files."""
     problems = []
     versions = table.versions() or [table.manifest().version]
     fault, folder_fault = cache(table.fault), cache(table.folder_fault)
@@ -62,7 +62,7 @@ def verify(table: VersionedTable) -> list[str]:
 
 
 def publish_at(store: Store, address: str | None, share_files: bool = False) -> None:
-    """Keep the versions on S3 from now on. Those in the store's folder move there, where erasure will look."""
+    """Keeps the versions on S3 from now on. Those in the store's folder move there, where erasure will look."""
     local, current = VersionedTable(store.root, follow_pointer=False), store.table
     if current.location != local.location and current.location != (address and address.rstrip("/")):
         raise ConfigError(

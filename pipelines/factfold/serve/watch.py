@@ -20,7 +20,7 @@ from factfold.store.store import Store
 log = logging.getLogger("factfold")
 
 # Also the pause between two runs, in which any other command can take the store's lock.
-_LOOK_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 _LONGEST_RETRY_SECONDS = 60
 
 
@@ -105,12 +105,12 @@ class Watcher:
         return not deliver(self._config, self._store)
 
     def _repeat(self, step: Callable[[], bool]) -> None:
-        """A step that fails is tried again, ever more slowly."""
-        pause = _LOOK_SECONDS
+        """Repeats a step, and ever more slowly while it fails."""
+        pause = _POLL_SECONDS
         while not self._stopping.wait(pause):
             try:
                 has_worked = step()
             except Exception as error:
                 log.error("%s", error, exc_info=not isinstance(error, FactfoldError | OSError))
                 has_worked = False
-            pause = _LOOK_SECONDS if has_worked else min(pause * 4, _LONGEST_RETRY_SECONDS)
+            pause = _POLL_SECONDS if has_worked else min(pause * 4, _LONGEST_RETRY_SECONDS)

@@ -26,12 +26,12 @@ class Objects(Protocol):
         """Fetches only what is read."""
 
     def stamp(self, name: str) -> object | None:
-        """Differs once the file has been replaced; None if it is absent."""
+        """Gives a value that differs once the file has been replaced, or None if it is absent."""
 
     def address(self, name: str) -> str: ...
 
     def put(self, name: str, content: bytes, *, replace: bool = False) -> None:
-        """Appears whole or not at all. Without `replace`, raises FileExistsError if the name is taken."""
+        """Writes the file whole or not at all. Without `replace`, raises FileExistsError if the name is taken."""
 
     def move_in(self, name: str, file: Path) -> None: ...
 
@@ -99,7 +99,7 @@ class Folder:
         shutil.copyfile(self.address(name), file)
 
     def link(self, folder: str, files: Mapping[str, str]) -> None:
-        """Make a folder that holds each of these files under a second name, at no cost in space."""
+        """Makes a folder that holds each of these files under a second name, at no cost in space."""
         target = self._root / folder
         target.mkdir(mode=0o700)
         target.chmod(target.parent.stat().st_mode)
@@ -125,12 +125,12 @@ class Folder:
 
 
 def folder_mode(file_mode: int) -> int:
-    """Whoever may read the files may enter their folder."""
+    """Gives the mode that lets whoever may read the files enter their folder."""
     return file_mode | (file_mode & 0o444) >> 2
 
 
 def sync(path: Path) -> None:
-    """Make a file, or a folder's list of names, survive a power cut."""
+    """Makes a file, or a folder's list of names, survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -78,7 +78,7 @@ def check_owner(store: Store, decisions: "Decisions", address: str | None = None
 def claim(
     store: Store, decisions: "Decisions", address: str | None = None, *, take_over: bool = False
 ) -> None:
-    """Note there whose versions these are, and how many decisions they have met."""
+    """Notes there whose versions these are, and how many decisions they have met."""
     table = _remote(store, address)
     if table is None:
         return

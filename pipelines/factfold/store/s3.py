@@ -118,7 +118,7 @@ class Bucket:
 
 
 def matching_objects(pattern: str) -> Iterator[tuple[str, int, str, bool]]:
-    """Each object that a glob names, or that lies in a folder that it names.
+    """Finds each object that a glob names, or that lies in a folder that it names.
 
     Gives its address, size and ETag, and whether it is archived.
     """
@@ -137,13 +137,13 @@ def matching_objects(pattern: str) -> Iterator[tuple[str, int, str, bool]]:
 
 
 def _restored(prefix: str) -> set[str]:
-    """Asked only once an archived object is seen, since other makers' servers may refuse the question."""
+    """Gives the archived objects that are restored. Other makers' servers may refuse the question."""
     entries = _list(prefix, OptionalObjectAttributes=["RestoreStatus"])
     return {address for address, entry in entries if "RestoreExpiryDate" in entry.get("RestoreStatus", ())}
 
 
 def open_object(address: str) -> pa.NativeFile:
-    """Read by ranges, so that a log of any size takes little memory."""
+    """Opens an object to be read by ranges, so that a log of any size takes little memory."""
     return file_system(access(address)).open_input_file(address.removeprefix("s3://"))
 
 
@@ -184,7 +184,7 @@ def _list(prefix: str, **options: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 
 @contextmanager
 def _look_up(address: str) -> Iterator[tuple[Any, dict[str, str]]]:
-    """A request for an object that may be absent. Unless the whole bucket may be listed, AWS then says 403."""
+    """Makes a request for an object that may be absent. Unless the whole bucket may be listed, AWS then says 403."""
     try:
         with _request(address) as request:
             yield request
@@ -196,7 +196,7 @@ def _look_up(address: str) -> Iterator[tuple[Any, dict[str, str]]]:
 
 @contextmanager
 def _request(address: str) -> Iterator[tuple[Any, dict[str, str]]]:
-    """The client and the object's name. S3's errors become those that a file would raise."""
+    """Gives the client and the object's name. S3's errors become those that a file would raise."""
     try:
         from boto3.exceptions import Boto3Error
         from botocore.exceptions import BotoCoreError, ClientError
@@ -226,7 +226,7 @@ def _settings() -> Settings:
 
 @cache
 def _session(settings: Settings) -> Any:
-    """One for each state of the environment."""
+    """Gives one session for each state of the environment."""
     import boto3
 
     return boto3.Session()

@@ -18,7 +18,7 @@ _COPIED = (MARKER, "decisions", "warehouse", "warehouse.next")
 
 
 class ScratchStore(Store):
-    """It has its own evidence and decisions. It sees the real versions, and keeps its changes to them apart."""
+    """A store with its own evidence and decisions. It sees the real versions, and keeps its changes apart."""
 
     def __init__(self, root: Path, real: Store, publish_to: str | None) -> None:
         super().__init__(root)
@@ -40,7 +40,7 @@ class ScratchStore(Store):
 
 @contextmanager
 def scratch_copy(real: Store, publish_to: str | None) -> Iterator[ScratchStore]:
-    """It lies in the store's `staging`, so that the next command removes what a kill leaves."""
+    """Gives a copy in the store's `staging`, so that the next command removes what a kill leaves."""
     with ExitStack() as closing:
         if real.exists():
             closing.enter_context(real.locked())
@@ -59,7 +59,7 @@ def scratch_copy(real: Store, publish_to: str | None) -> Iterator[ScratchStore]:
 
 
 def _link_or_copy(source: str, target: str) -> None:
-    """A segment is never changed once it is written, so both stores can share it."""
+    """Links a segment, which never changes once it is written, and copies any other file."""
     try:
         (os.link if source.endswith(".parquet") else shutil.copy)(source, target)
     except OSError:

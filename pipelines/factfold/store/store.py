@@ -68,7 +68,7 @@ class Store:
 
     @property
     def own_paths(self) -> tuple[str, ...]:
-        """What a source's glob must pass over, if the store lies among the logs."""
+        """The paths that a source's glob must pass over, if the store lies among the logs."""
         names = (*LASTING_NAMES, _LOCK, BACKUP_NOTE, "dagster", "staging")
         own = [str(self.root / name) for name in names]
         with suppress(OSError, ValueError, KeyError, TypeError):
@@ -77,12 +77,12 @@ class Store:
 
     @property
     def key_id(self) -> str | None:
-        """Set from the first sensitive predicate on."""
+        """The id of the store's key, which it has from its first sensitive predicate on."""
         key_id: str | None = self._marker().get("key_id")
         return key_id
 
     def sealer(self) -> Sealer | None:
-        """The store's key, if it has one. Raises unless the environment holds it."""
+        """Gives the store's key, if it has one. Raises unless the environment holds it."""
         if self.key_id is None:
             return None
         sealer = Sealer.from_environment()
@@ -101,7 +101,7 @@ class Store:
         self.note(key_id=sealer.key_id)
 
     def raise_format(self) -> None:
-        """From here on, earlier releases refuse the store."""
+        """Notes this format, so that earlier releases refuse the store."""
         if int(self._marker()["format_version"]) < FORMAT_VERSION:
             self.note(format_version=FORMAT_VERSION)
 
@@ -109,7 +109,7 @@ class Store:
         return (self.root / MARKER).exists()
 
     def noted(self) -> dict[str, Any]:
-        """What `store.json` says; nothing, if there is no store yet."""
+        """Gives what `store.json` says, or nothing if there is no store yet."""
         return self._marker() if self.exists() else {}
 
     def note(self, **facts: Any) -> None:

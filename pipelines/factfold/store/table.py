@@ -56,7 +56,7 @@ class VersionedTable:
         return None
 
     def manifest(self, version: int | None = None) -> Manifest:
-        """That version's manifest, or the newest."""
+        """Gives that version's manifest, or the newest."""
         if version is None:
             if manifest := self.latest():
                 return manifest
@@ -78,24 +78,24 @@ class VersionedTable:
         return found
 
     def stamp(self, version: int) -> object | None:
-        """Changes when an erasure rewrites the version; None if there is no such version. Cheap."""
+        """Gives a cheap value that changes when an erasure rewrites the version, or None if there is none."""
         return self.objects.stamp(_manifest_name(version))
 
     def file_stamps(self, file: TableFile) -> str:
-        """Changes when one of the table's files is lost or written to. It reads none of them."""
+        """Gives a hash that changes when one of the table's files is lost or written to. It reads none of them."""
         paths = {file.path, *(part.path for part in file.files)}
         stamps = [self.objects.stamp(path) for path in sorted(filter(None, paths))]
         return hashlib.sha256(f"{file.sha256}{stamps}".encode()).hexdigest()
 
     def open(self, part: Part, *, in_ranges: bool = False) -> "PartFile":
-        """On S3, the whole file is fetched at once, unless it is read in ranges."""
+        """Opens a part. On S3, the whole file is fetched at once, unless it is read in ranges."""
         from factfold.store.part_file import PartFile
 
         opener = self.objects.open_in_ranges if in_ranges else self.objects.open
         return PartFile(partial(opener, part.path), self.objects.address(part.path))
 
     def read(self, manifest: Manifest, name: str, columns: Sequence[str] | None = None) -> "pa.Table":
-        """The whole table, in its order."""
+        """Gives the whole table, in its order."""
         import pyarrow as pa
 
         from factfold.common.schema import with_later_columns
@@ -110,7 +110,7 @@ class VersionedTable:
         return rows.select(columns) if columns else rows
 
     def add_file(self, name: str, file: Path, version: int = 0) -> Part:
-        """Move a Parquet file in, for that version. No reader sees it until a manifest names it."""
+        """Moves a Parquet file in, for that version. No reader sees it until a manifest names it."""
         import pyarrow.parquet as pq
 
         with file.open("rb") as content:
@@ -120,7 +120,7 @@ class VersionedTable:
         return added
 
     def join(self, name: str, parts: Sequence[Part], version: int, *, is_whole: bool = True) -> TableFile:
-        """Several parts get a folder of links, through which any engine reads them as one table."""
+        """Makes a table of parts. Several get a folder of links, through which any engine reads them as one table."""
         if len(parts) == 1:
             return TableFile(parts[0].path, parts[0].rows, parts[0].sha256, tuple(parts))
         checksum = hashlib.sha256("".join(part.sha256 for part in parts).encode()).hexdigest()
@@ -130,7 +130,7 @@ class VersionedTable:
         return TableFile(path, sum(part.rows for part in parts), checksum, tuple(parts))
 
     def fault(self, part: Part) -> str | None:
-        """What is wrong with the file. It reads every byte."""
+        """Says what is wrong with the file. It reads every byte."""
         import pyarrow.parquet as pq
 
         checksum = hashlib.sha256()
@@ -152,7 +152,7 @@ class VersionedTable:
                 raise DamagedFileError(f"{self.objects.address(part.path)} {fault}. Run `factfold verify`.")
 
     def folder_fault(self, file: TableFile) -> str | None:
-        """What is wrong with the table's folder, if it has one. A copy in the place of a link is no fault."""
+        """Says what is wrong with the table's folder, if it has one. A copy in the place of a link is no fault."""
         if file.path is None or len(file.files) == 1:
             return None
         links = {f"{file.path}/{_link_name(number)}": part for number, part in enumerate(file.files)}
@@ -180,7 +180,7 @@ class VersionedTable:
         self.sweep()
 
     def sweep(self, *, spare_next: bool = True) -> None:
-        """Delete the files that no manifest names.
+        """Deletes the files that no manifest names.
 
         On S3 another writer may be about to commit the next version, so its files are spared. So are those
         that a damaged manifest may name.
@@ -202,7 +202,7 @@ class VersionedTable:
 
 
 def _new_name(table: str, version: int) -> str:
-    """Of a file or a folder. Some engines tell a path's format by its ending."""
+    """Gives a name for a file or a folder. Some engines tell a path's format by its ending."""
     return f"tables/{table}-{version:06}-{uuid.uuid4().hex}.parquet"
 
 
