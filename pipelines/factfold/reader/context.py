@@ -40,7 +40,7 @@ def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters:
     held = select(own, manifest, status=None, as_of=filters.get("as_of"))
     page = _Page(snapshot, subject, held)
 
-    core = _core(facts, manifest)
+    core = _core([fact for fact in facts if not fact.is_change], manifest)
     found = _relevant(snapshot, facts, query)[:_MAX_RELEVANT]
     essential = sorted(filter(_is_essential, facts), key=_urgency)
     shared = (

@@ -1,6 +1,7 @@
 """The application: every route, behind the gate."""
 
 import asyncio
+from contextlib import suppress
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Response
@@ -60,11 +61,13 @@ def build_app(service: Service, tokens: Tokens, *, mcp_write: bool = False) -> F
         """`ok`; `empty` before the first version; `stuck` if the last run failed or was blocked; or `held`."""
         newest = max(service.table.versions(), default=None)
         status, run = "ok" if newest else "empty", None
-        if not service.location.startswith("s3://") and (store := Store(service.location)).exists():
-            run = last_ended_run(store)
-            status = (
-                "stuck" if run and run.is_trouble else "held" if Decisions.load(store).held_at else status
-            )
+        # Another account may read the versions alone.
+        with suppress(PermissionError):
+            if not service.location.startswith("s3://") and (store := Store(service.location)).exists():
+                run = last_ended_run(store)
+                status = (
+                    "stuck" if run and run.is_trouble else "held" if Decisions.load(store).held_at else status
+                )
         return Health(status=status, version=newest, last_run=run.outcome if run else None)
 
     @app.get("/metrics", tags=["operate"], dependencies=bearer, response_class=Response)
