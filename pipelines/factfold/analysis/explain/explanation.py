@@ -73,7 +73,7 @@ def explain(
             held = shard.rows("from new_current_facts where predicate = $predicate and not is_covered")
             exclusions = shard.rows("explained_exclusions")
             if subject == COHORT_SUBJECT:
-                asides = _too_few_subjects(shard, min_subjects) if is_pooled else []
+                asides = _too_few_subjects(shard, min_subjects, entity) if is_pooled else []
             else:
                 asides = _asides(shard, tenant, any([*found.values(), exclusions]), names_other_tenants)
                 asides += [_SHARED] * bool(min_subjects)
@@ -177,8 +177,8 @@ def _why_not(rule: Row, ballot: list[Row], statements: list[Row]) -> list[str]:
     return reasons
 
 
-def _too_few_subjects(graph: Graph, needed: int) -> list[str]:
-    short = graph.rows("explained_subjects", needed=needed)
+def _too_few_subjects(graph: Graph, needed: int, entity: str | None) -> list[str]:
+    short = graph.rows("explained_subjects", needed=needed, entity=entity)
     return [
         f"{row['object']} has votes of {row['subjects']:,} subject(s), and needs {needed:,}." for row in short
     ]

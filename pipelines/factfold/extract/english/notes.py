@@ -14,7 +14,6 @@ from factfold.extract.english.words import GAP, Words, listed
 
 # For a sentence in which a phrasing saw a fact, or which the user asks to have remembered.
 _WORTH_KEEPING_IF_HINTED = 0.3
-_WORTH_KEEPING_IF_NAMED = 0.15
 _WORTH_KEEPING_IN_A_TASK = 0.9
 _LONGEST_EARLIER = 120
 
@@ -55,11 +54,14 @@ _OWN_POINTING = re.compile(
     rf"{_POINTING.pattern}"
     r"|^(?:her|his|its|their) names? (?:is|are) "
 )
-# The speaker says outright what they like, and names it.
+# The speaker says outright what they like.
+_TASTE_VERBS = frozenset(
+    verb + past for verb in ("like", "love", "adore", "dislike", "hate") for past in ("", "d")
+)
+_TASTE_VERBS |= {"enjoy", "enjoyed"}
 _TASTE = re.compile(
-    r"\bi (?:\w+ly |just |also |do |still |have always )*(?:like|love|enjoy|adore|dislike|hate)d? "
-    r"(?!to |that |how (?:you|it|th))"
-    r"|\band (?:\w+ly )*(?:loved|liked|enjoyed|disliked|hated) it\b"
+    r"\b(?:how much i|i (?:\w+ly )*(?:really|absolutely)|and (?:really|absolutely)) (?:\* )?"
+    r"(?:like|love|enjoy|adore|dislike|hate)(?:e?d)? (?:\* )?(?!to |how |your |the (?:idea|way|sound) )(?P<object>\S+)"
 )
 _NAME = re.compile(r"[a-z,] [*\"'\u201c\u2018]?(?!I\b)[A-Z]|\ufffc")
 
@@ -96,9 +98,10 @@ def note_of(sentence: Words, parts: list[Found], scene: Scene, *, is_whole: bool
         return []
     # A statement on one's own allergy or medicine is never left to the classifier.
     is_vital = first.part.stated > 2 and _ON_HEALTH.match(text.plain)
-    score = 1 if is_vital or is_pointing else worth(text)
+    is_sure = is_vital or is_pointing or (not is_of_the_task and _names_a_taste(text))
+    score = 1 if is_sure else worth(text)
     is_hinted = is_asked_for or any(each.is_hinted or each.until for each in parts)
-    if score < _WORTH_KEEPING_IF_NAMED or score < _least_worth(text, is_hinted, is_of_the_task, scene):
+    if score < _WORTH_KEEPING_IF_HINTED or score < _least_worth(text, is_hinted, is_of_the_task, scene):
         return []
     if (_is_hollow(text) and not is_pointing) or _PASSING.search(text.plain):
         return []
@@ -108,12 +111,16 @@ def note_of(sentence: Words, parts: list[Found], scene: Scene, *, is_whole: bool
     return [*first.introduction(other), note._replace(until=until)]
 
 
+def _names_a_taste(text: Words) -> bool:
+    """Returns whether the speaker stresses a taste, for a thing that the sentence names."""
+    taste = not _TASTE_VERBS.isdisjoint(text.words) and _TASTE.search(text.plain)
+    return bool(taste and (taste["object"] not in _POINTERS or _NAME.search(text.text)))
+
+
 def _least_worth(text: Words, is_hinted: bool, is_of_the_task: bool, scene: Scene) -> float:
     is_hinted = is_hinted or bool(_STANCE.search(text.plain))
     if scene.is_brief or (is_of_the_task and not is_hinted and _WISH.search(text.plain)):
         return _WORTH_KEEPING_IN_A_TASK
-    if _TASTE.search(text.plain) and _NAME.search(text.text):
-        return _WORTH_KEEPING_IF_NAMED
     return _WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING
 
 
