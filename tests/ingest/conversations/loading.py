@@ -24,6 +24,8 @@ def load(*files, others=(), rules=(FORMAT,), first_line=1, mask=None, **settings
     order = ParseOrder(source, tuple(rules), mask or Mask(), reads, tuple(map(str, (*files, *others))))
     batches = list(parse(_graph(), order))
     events = [row for batch in batches for row in with_json_fields(batch.events)]
+    # Two spans of one instant may show the same message.
+    events.sort(key=lambda row: row["copy_key"] or 0)
     events.sort(key=lambda row: (row["occurred_at"], row["event_id"] or "", row["place"], row["message_key"]))
     first = {}
     for row in events:
