@@ -76,7 +76,7 @@ def test_forgetting_a_predicate_keeps_the_rest(marked, rows_of_ben):
 
     assert places_of("zzqcsv", marked.store) == places_of("zzqnuts", marked.store) == []
     kept = {fact["predicate"] for fact in marked.json("facts", "Zzqid")}
-    assert kept == {"collects", "job_title", "lang", "likes", "lives_in", "works_at"}
+    assert kept == {"collects", "job_title", "lang", "likes", "lives_in", "note", "works_at"}
     assert rows_of_ben(marked) == before
     assert "no such predicate" in marked.command("forget", "ben", "--predicate", "x", "--yes", status=1).err
 

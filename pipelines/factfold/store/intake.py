@@ -47,9 +47,10 @@ class Intake:
             earlier_keys = () if is_stored else self.decisions.earlier_keys
             rows = f"({self.sealing.blinded('events', rows, earlier_keys)})"
         # A field that a record lacks leaves the hash alone, so that a new rule changes no event's key.
-        fields_key = "0::ubigint"
-        for path, name in columns.items():
-            fields_key = f"xor({fields_key}, if({name} is null, 0, hash(concat({path}, '=', {name}))))"
+        fields_key = _xor(
+            [f"if({name} is null, 0, hash(concat({path}, '=', {name})))" for path, name in columns.items()]
+            or ["0::ubigint"]
+        )
         sealed = self.sealing.sealed("events", rows, paths)
         # Only an event with no id is known by its fields.
         fields_key = f"case when event_id is null and message_key is null then {fields_key} end"
@@ -73,6 +74,12 @@ class Intake:
             if any(path in erasure.paths for erasure in erasures)
         ]
         return f"(select * replace ({', '.join(kept)}) from permitted_events)" if kept else "permitted_events"
+
+
+def _xor(hashes: Sequence[str]) -> str:
+    """Nested in halves, since a chain of hundreds is deeper than a parser goes."""
+    half = len(hashes) // 2
+    return f"xor({_xor(hashes[:half])}, {_xor(hashes[half:])})" if half else hashes[0]
 
 
 def _define_cutting(graph: Graph, decisions: Decisions) -> None:
