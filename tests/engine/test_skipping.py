@@ -43,7 +43,8 @@ def test_skipping_changes_no_row_and_no_column_of_a_count(project):
     assert {"statements", "distinct_events", "weighed_votes"} <= {*names}
     for name in names:
         short, whole = (tables[name] for tables in found)
-        assert (name, short) == (name, whole.select(short.column_names))
+        assert (name, short.to_pylist()) == (name, whole.select(short.column_names).to_pylist())
+        assert {*short.schema} <= {*whole.schema}, name
 
 
 @pytest.mark.parametrize("cause", ["No space left on device", "File too large", "Disk quota exceeded"])
