@@ -10,6 +10,9 @@ from factfold.engine.queries import query_files, shortcut_of
 from factfold.errors import QueryError, StoreError
 from tests.project import votes
 
+# `name_no` is the place at which a row happened to arrive.
+_COMPARED = "columns(lambda name: name != 'name_no')"
+
 
 def test_a_file_is_skipped_for_as_long_as_its_input_is_empty(monkeypatch, tmp_path):
     (file := tmp_path / "costly.sql").write_text(
@@ -38,7 +41,9 @@ def test_skipping_changes_no_row_and_no_column_of_a_count(project):
         for may_skip in (True, False):
             with evidence_in(pipeline.warehouse, pipeline.decisions, 0) as shard:
                 shard.may_skip = may_skip
-                found.append({name: shard.arrow(f"from {name} order by all") for name in names})
+                found.append(
+                    {name: shard.arrow(f"select {_COMPARED} from {name} order by all") for name in names}
+                )
 
     assert {"statements", "distinct_events", "weighed_votes"} <= {*names}
     for name in names:

@@ -1,11 +1,18 @@
 -- One row for each predicate and set of fields, with the items at its path. A declined call shows none, unless the
 -- rule asks for calls by their status.
+with entries as (
+    select
+        set_no,
+        coalesce(fields['call.declined'] = 'true', false) as is_declined,
+        unnest(map_keys(fields)) as member,
+        unnest(map_values(fields)) as stored
+    from readable_sets
+)
+
 select
-    readable_sets.set_no,
+    entries.set_no,
     rules.predicate,
-    field_items(field_value(readable_sets.fields, rules.path)) as items
-from readable_sets
-cross join rules
-where
-    field_value(readable_sets.fields, rules.path) is not null
-    and not coalesce(rules.skips_declined_calls and readable_sets.fields['call.declined'] = 'true', false)
+    field_items(entries.stored) as items
+from entries
+inner join rules on entries.member = regexp_replace(rules.path, '([A-Z^])', '^\1', 'g')
+where entries.stored is not null and not (entries.is_declined and coalesce(rules.skips_declined_calls, false))

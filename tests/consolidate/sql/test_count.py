@@ -1,3 +1,5 @@
+import pyarrow as pa
+
 from tests.consolidate.sql.rows import day, empty, table
 
 SEEN = "episode_key has_id moment event_no choice_no value_no spelling_no"
@@ -84,3 +86,42 @@ def test_an_excluded_observation_casts_no_vote_or_votes_for_its_stand_in(run_sql
     )
 
     assert sorted(eligible) == [(2, 8), (4, 5), (5, 5)]
+
+
+def test_hundreds_of_rules_each_find_their_field_but_not_in_a_declined_call(run_sql):
+    names = [f"f{number}" for number in range(400)]
+    fields = [(name, f"v{name}") for name in names]
+    kind = pa.map_(pa.string(), pa.string())
+    sets = pa.table(
+        {"set_no": [1, 2], "fields": pa.array([fields, [*fields, ("call.declined", "true")]], kind)}
+    )
+    rules = table("predicate path skips_declined_calls", *((name, name, name != "f7") for name in names))
+
+    items = run_sql("path_items", "set_no, predicate, items", readable_sets=sets, rules=rules)
+
+    assert sorted(items) == sorted([(2, "f7", ["vf7"]), *((1, name, [f"v{name}"]) for name in names)])
+
+
+def test_a_correction_names_each_fact_that_it_overrules_with_a_reason(run_sql):
+    whose = {"tenant": "t", "subject": "ana", "entity": "x"}
+    intervals = table(
+        "predicate fact_id", ("a", "old"), ("a", "new"), ("b", "wrong"), ("b", "right"), **whose
+    )
+    decided = table(
+        "predicate fact_id is_pin covers_ballot correction_no",
+        ("a", "new", True, True, 1),
+        ("b", "wrong", False, False, 2),
+        decided_at=day(1),
+        is_sensitive=False,
+        **whose,
+    )
+
+    found = run_sql(
+        "corrections",
+        "fact_id, reason",
+        stored_intervals=intervals,
+        stored_facts=empty(is_covered=False),
+        standing_decisions=decided,
+    )
+
+    assert dict(found) == {"old": "replaced", "new": "pinned", "wrong": "removed"}
