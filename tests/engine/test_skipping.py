@@ -46,10 +46,12 @@ def test_skipping_changes_no_row_and_no_column_of_a_count(project):
                 )
 
     assert {"statements", "distinct_events", "weighed_votes"} <= {*names}
+    short, whole = found
+    assert [
+        (name, field) for name in names for field in short[name].schema if field not in [*whole[name].schema]
+    ] == []
     for name in names:
-        short, whole = (tables[name] for tables in found)
-        assert (name, short.to_pylist()) == (name, whole.select(short.column_names).to_pylist())
-        assert {*short.schema} <= {*whole.schema}, name
+        assert short[name].to_pylist() == whole[name].select(short[name].column_names).to_pylist(), name
 
 
 @pytest.mark.parametrize("cause", ["No space left on device", "File too large", "Disk quota exceeded"])

@@ -153,7 +153,7 @@ class Shard(Graph):
             self.save_settings(views=wanted, view_script=digest)
 
     def _with_fields(self, relation: str) -> str:
-        return with_fields(relation, self.paths, with_source=True)
+        return with_fields(relation, self.paths)
 
     def _files(self, segments: Sequence[Segment]) -> list[Path]:
         return [self.folder / segment.name for segment in segments]

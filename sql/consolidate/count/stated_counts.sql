@@ -1,7 +1,7 @@
 -- One row for each fact that a statement upholds, with its evidence: the episodes since it became a fact, and
 -- before that the statements that `min_statements` asked for.
 -- skip if empty: numbered_statements
--- then: no rows (ballot_no bigint, value_no bigint, expires_at timestamptz)
+-- then: no rows (ballot_no bigint, value_no integer, expires_at timestamptz)
 with retractions as (
     select
         ballot_no,
