@@ -249,6 +249,12 @@ def test_a_turn_takes_one_call_and_a_write_that_waits_is_seen_or_says_why(local,
     assert "lives_in: Graz" in local.post("/v1/context", json={"subject": "di"}).json()["context"]
     assert [hit.role for hit in FactStore(service.location).messages("di")] == ["user", "assistant"]
 
+    (home,) = local.get("/v1/facts?subject=di&predicate=lives_in").json()
+    preview = local.post(
+        "/v1/forget", json={"subject": "di", "fact_id": home["fact_id"], "dry_run": True}
+    ).json()
+    assert (preview["scope"], [row["object"] for row in preview["listed_facts"]]) == ("fact", ["Graz"])
+
     late = local.post("/v1/events", json={"subject": "di", "time": "2900-01-01", "wait": True})
     assert (late.status_code, late.json()["visible"]) == (202, False) and "as_of" in late.json()["reason"]
 
