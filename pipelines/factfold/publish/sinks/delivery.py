@@ -147,7 +147,7 @@ def _feed(
         place.holds, place.error = None, cause.impersonal
         save()
         warn("sink_behind", f"The sink `%s` is behind: %s. {REMEDIES['sink_behind']}", place.name, cause)
-        return f"The sink `{place.name}` is behind: {cause}."
+        return f"The sink `{place.name}` is behind: {cause}. {REMEDIES['sink_behind']}"
     place.version, place.holds, place.error = manifest.version, _content(sink, manifest), None
     save()
     return None
