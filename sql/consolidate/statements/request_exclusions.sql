@@ -110,7 +110,7 @@ message_words as (
         tenant,
         subject,
         text_no,
-        text,
+        words,
         unnest(words) as word
     from searched_texts
     where kind is not null
@@ -120,7 +120,7 @@ covered_values as (
     select
         tenant,
         subject,
-        object,
+        words_in(object) as words,
         list_reduce(words_in(object), lambda longest, word: if(len(word) > len(longest), word, longest), '') as word,
         arg_max(request_key, text_no) as request_key
     from covered
@@ -136,7 +136,10 @@ repeats as (
     from message_words as said
     inner join covered_values using (tenant, subject, word)
     inner join requests using (tenant, subject, request_key)
-    where requests.words is not null and said.text_no < requests.text_no and mentions(said.text, covered_values.object)
+    where
+        requests.words is not null
+        and said.text_no < requests.text_no
+        and list_has_all(said.words, covered_values.words)
 ),
 
 turns as (

@@ -7,7 +7,8 @@ from factfold.extract.english.words import LISTS, Words, listed
 from factfold.text.words import stem, words
 
 _UNNAMING = listed("framing", "stops", "spoilers", "prepositions", "determiners", "helpers")
-_SUFFIXES = ("", "e", "s", "es", "d", "ed", "ing", "y", "ies", "ic", "ism", "ion")
+_SUFFIXES = ("e", "es", "ed", "ing", "ic", "ism", "ion")
+_SHORTEST_ROOT = 5
 _SAME = [frozenset(line.split()) for line in LISTS["same"].splitlines()]
 _TOPICS = [{key: frozenset(value.split()) for key, value in each.items()} for each in LISTS["topics"]]
 _PRIVATE = frozenset().union(*(each["names"] | each["signs"] for each in _TOPICS if "is_private" in each))
@@ -50,6 +51,10 @@ def _topic(name: str, value: Sequence[str]) -> frozenset[str]:
 @lru_cache(10_000)
 def _forms(word: str) -> frozenset[str]:
     """Gives the word with its inflections and synonyms."""
-    roots = {word.removesuffix(suffix) for suffix in _SUFFIXES}
-    inflected = {form for root in roots for suffix in _SUFFIXES if stem(form := root + suffix) == stem(word)}
+    root = stem(word)
+    inflected = {word, word + "s", root, root + "s"}
+    # A short root is the start of other words: "car" of "care".
+    if len(root) >= _SHORTEST_ROOT and root.isalpha():
+        inflected |= {root.removesuffix("e") + suffix for suffix in _SUFFIXES}
+        inflected |= {root[:-1] + "y"} if root.endswith("i") else set()
     return frozenset(inflected).union(*(same for same in _SAME if not same.isdisjoint(inflected)))
