@@ -40,7 +40,7 @@ class Suggestion(NamedTuple):
 def suggest_aliases(
     counts: Iterable[Mapping[str, Any]], rule_of: Callable[[str], Rule], embed: Embed | None
 ) -> tuple[list[Suggestion], list[str]]:
-    """The suggestions for rows of predicate, object and count, and the predicates with too many values."""
+    """Gives suggestions for rows of predicate, object and count, and the predicates with too many values."""
     by_predicate: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in counts:
         by_predicate[row["predicate"]][row["object"]] += row["count"]
@@ -60,7 +60,7 @@ def _compared(value: str, rule: Rule) -> str:
 
 
 def _values(spellings: Counter[str], rule: Rule) -> list[tuple[str, int]]:
-    """What the vote tells apart: the names of aliases first, and then the commonest."""
+    """Gives the values that the vote tells apart: the names of aliases first, and then the commonest."""
     names = {
         _compared(alias, rule): name for name, aliases in rule.aliases.items() for alias in (name, *aliases)
     }

@@ -22,7 +22,7 @@ Op = Literal["assert", "retract", "forget", "withhold", "remember", "introduce",
 
 
 class Claim(NamedTuple):
-    """A text's claims are listed in the order in which they apply.
+    """One thing that a message states, ends or asks. A message's claims are listed in the order in which they apply.
 
     `introduces` names a thing that the claim makes the subject's own. A claim with an `entity` is only a
     candidate: it counts if the same subject introduced that name.

@@ -114,7 +114,7 @@ def mask(text: str, settings: Mask) -> str:
 
 
 def masked_values(values: dict[str, Any], settings: Mask) -> dict[str, Any]:
-    """A tool's arguments, by path. One that is all secret is left out, since a mask must not become a fact."""
+    """Masks a tool's arguments, by path. One that is all secret is left out, so that no mask becomes a fact."""
     masked = {path: _masked_value(path.rpartition(".")[2], value, settings) for path, value in values.items()}
     return {path: value for path, value in masked.items() if value not in MASKS}
 
@@ -133,7 +133,7 @@ def _masked_value(name: str, value: Any, settings: Mask) -> Any:
 
 
 def _masked(text: str, settings: Mask) -> str:
-    """Each cheap test spares ordinary text a slow expression."""
+    """Makes one pass. Each cheap test spares ordinary text a slow expression."""
     if _KEY_HINT.search(text):
         text = _KEY.sub(SECRET, text)
     if "-----BEGIN" in text:
@@ -160,7 +160,7 @@ def _has_label(lower: str) -> bool:
 
 
 def _without_ibans(text: str) -> str:
-    """An IBAN ends with the group at which its check digits first hold."""
+    """Masks each IBAN, which ends with the group at which its check digits first hold."""
     kept, done, start = [], 0, 0
     while found := _IBAN.search(text, start):
         start, number = found.start() + 4, ""
@@ -183,7 +183,7 @@ def _is_iban(number: str) -> bool:
 
 
 def _without_cards(run: re.Match[str]) -> str:
-    """A card may stand among other numbers, such as its year and its security code."""
+    """Masks the cards in a run of numbers, which may also hold a year or a security code."""
     text = run[0]
     if len(text) < _SHORTEST_CARD:
         return text

@@ -96,10 +96,10 @@ covered as materialized (
         select * from beside
         union
         select
-            searched_texts.text_no,
+            judged.text_no,
             verdict_requests.request_key
         from verdict_requests
-        inner join searched_texts using (tenant, subject, statement_key)
+        inner join searched_texts as judged using (tenant, subject, statement_key)
     ) as found
     inner join searched_texts using (text_no)
     where coalesce(searched_texts.op, 'assert') = 'assert'
@@ -121,7 +121,8 @@ covered_values as (
         tenant,
         subject,
         words_in(object) as words,
-        list_reduce(words_in(object), lambda longest, word: if(len(word) > len(longest), word, longest), '') as word,
+        -- The longest is the likeliest to be rare.
+        list_max(list_transform(words_in(object), lambda word: { 'size': len(word), 'word': word })).word,
         arg_max(request_key, text_no) as request_key
     from covered
     where op = 'assert' and predicate not in ('note', 'standing_instruction')

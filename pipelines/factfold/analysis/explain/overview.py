@@ -17,7 +17,7 @@ _MISSES_A_BALLOT = 3
 
 
 def overview(location: str, tenant: str, subject: str) -> list[Row]:
-    """For each predicate, the lists that `explain` gives, `reasons` by fact id, and `misses`."""
+    """Gives, for each predicate, the lists of `explain`, `reasons` by fact id, and `misses`."""
     tenant, subject = trimmed(tenant), trimmed(subject)
     with reading(location) as (warehouse, decisions):
         subject = persons(warehouse, tenant, [subject])[subject]
@@ -60,13 +60,13 @@ def overview(location: str, tenant: str, subject: str) -> list[Row]:
 
 
 def claim_keys(manifest: Manifest, predicate: str, row: Row) -> Row:
-    """What is equal in all the rows about one value, however each spells it."""
+    """Gives the keys that are equal in all the rows about one value, however each spells it."""
     value = compared(row["object"], manifest.predicate(predicate).case_sensitive)
     return {"entity_key": compared(row.get("entity")), "value_key": value}
 
 
 def _misses(explained: Row) -> Iterator[Row]:
-    """The strongest values that are no fact. Where only one value can win, a ballot that has a fact has none."""
+    """Gives the strongest values that are no fact. A ballot whose one value has won has none."""
     has_rivals = explained["rule"]["values"] == "one"
     seen = {(fact["entity_key"], fact["value_key"]) for fact in explained["facts"]}
     settled = {entity for entity, _ in seen} if has_rivals else set()

@@ -93,7 +93,7 @@ def with_pause(text: Words) -> Words:
 
 
 def opens_a_question(text: Words, index: int) -> bool:
-    """Whether these two words begin a question or a request, even with no question mark."""
+    """Returns whether these two words begin a question or a request, even with no question mark."""
     word, following = text.at(index), text.at(index + 1)
     return (
         (word in _ASKS_HOW and following in _AFTER_HOW)

@@ -64,7 +64,7 @@ CUES = (
 
 
 def is_change(text: Words, *, is_news: bool) -> bool:
-    """`is_news` where the words open a conversation or stand alone, so that they are not about a task in hand."""
+    """Returns whether the words tell of a change. With `is_news` they open a conversation, so no task is in hand."""
     if not _OF_THE_TASK.isdisjoint(text.words):
         return False
     if is_news and text.words[:2] != ["i", "am"] and _is_an_event(text):

@@ -25,7 +25,7 @@ _ENDINGS = ("ing", "ed", "ly")
 
 
 def features(text: Words) -> set[str]:
-    """Words and their classes, pairs of them, and how the sentence opens."""
+    """Gives the words and their classes, pairs of them, and how the sentence opens."""
     words = text.words[:-1] if text.words[-1] in ".!" else text.words
     classes = list(map(_class_of, words))
     found = {*words, *classes, *map(" ".join, pairwise(words)), *map(" ".join, pairwise(classes))}
@@ -49,7 +49,7 @@ def _weights() -> dict[str, float]:
 
 
 def worth(text: Words) -> float:
-    """From 0 to 1. The sum is exact, so the order of a set cannot change it."""
+    """Gives a score from 0 to 1. The sum is exact, so the order of a set cannot change it."""
     weights, found = _weights(), features(text)
     total = math.fsum(filter(None, map(weights.get, found))) / math.sqrt(len(found))
     return 1 / (1 + math.exp(-total - weights[BIAS]))

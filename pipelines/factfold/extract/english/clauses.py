@@ -24,7 +24,7 @@ _FOR_ONCE = frozenset(tuple(pair.split("_")) for pair in listed("for_once"))
 
 
 def stated_end(text: Words) -> int:
-    """The words before this position are stated. The rest is asked, supposed or reported."""
+    """Gives the position up to which the words are stated. The rest is asked, supposed or reported."""
     words = text.words
     if not _REPORTING.isdisjoint(words[-3:]) and "," in words[-6:]:
         return 0
@@ -59,7 +59,7 @@ def _is_time(text: Words, index: int) -> bool:
 
 
 def _is_harmless(text: Words, index: int) -> bool:
-    """A word of a title ("Toy Story"), or the speaker's own reminder ("as I said")."""
+    """Returns whether the word belongs to a title ("Toy Story") or a reminder ("as I said")."""
     if text.at(index - 1) == "i" and text.at(index) in ("said", "told"):
         return text.at(index - 2) in ("as", "like") or text.at(index + 1) == "you"
     return index > 0 and text.is_capitalized(index) and not text.text.isupper()
@@ -97,7 +97,7 @@ def _clause(text: Words, start: int) -> list[str]:
 
 
 def is_passing(text: Words, start: int) -> bool:
-    """ "I prefer the aisle this time" does not last. "I moved to Lisbon today" does."""
+    """Returns whether the clause is for one occasion: "I prefer the aisle this time"."""
     words = text.words[max(0, start - 4) : start] + _clause(text, start)
     if not _CHANGES.isdisjoint(text.words[start : start + 4]) or _FROM_NOW.search(text.plain):
         return False
@@ -105,7 +105,7 @@ def is_passing(text: Words, start: int) -> bool:
 
 
 def as_it_was(text: Words, start: int) -> Words | None:
-    """For a clause that denies or ends something, the words that would have stated it."""
+    """Gives the words that would have stated what a clause denies or ends."""
     opening = text.words[start : start + 6]
     if "no_longer" in opening:
         index = start + opening.index("no_longer")

@@ -98,7 +98,7 @@ def _without_orders(claims: list[Claim]) -> list[Claim]:
 def _with_answer(
     claims: list[Claim], question: str, answer: Sentence, reader: SentenceReader, scene: Scene
 ) -> list[Claim]:
-    """An answer that gave no typed fact alone is read again, with its question."""
+    """Reads an answer again with its question, if it gave no typed fact alone."""
     if any(not claim.is_note and claim.quote == answer.written for claim in claims):
         return claims
     answered = answer_claims(question, answer, reader, scene)
@@ -106,7 +106,7 @@ def _with_answer(
 
 
 def _without_repeats(claims: list[Claim]) -> list[Claim]:
-    """Of repeats, the last one stands, since a retraction may lie between them."""
+    """Keeps the last of equal claims, since a retraction may lie between them."""
     last: dict[object, Claim] = {}
     for claim in reversed(claims):
         last.setdefault((*claim[:3], claim.entity, claim.introduces, claim.is_request and claim.quote), claim)

@@ -12,7 +12,7 @@ _ENOUGH_CHARACTERS = 400
 
 
 def is_foreign(message: str) -> bool:
-    """A message too short to tell counts as English."""
+    """Returns whether the message is in another language. One too short to tell counts as English."""
     start = message[:_ENOUGH_CHARACTERS].lower()
     if start.isascii() and _FOREIGN.isdisjoint(start.split()):
         return False

@@ -111,7 +111,7 @@ class Phrasebook:
 
 
 def _cues(parts: Sequence[str]) -> frozenset[str]:
-    """Words of which any match of these parts holds at least one. Empty if there are none to name."""
+    """Gives words of which any match of these parts holds at least one, or none if there are none to name."""
     for part in parts:
         if part[0] in "{<" and (kind := part.strip("{}<>").removeprefix("object:")) in _KIND_CUES:
             return _KIND_CUES[kind]
@@ -211,7 +211,7 @@ def _fillings(
 
 
 def _items(text: Words, first: Phrase, read: Reader) -> list[Phrase]:
-    """ "tea, coffee and cake". Without the "and", a second item may be a name or an aside."""
+    """Reads a list: "tea, coffee and cake". Without the "and", a second item may be a name or an aside."""
     items = [first]
     is_closed = False
     while (separator := text.at(index := items[-1].end)) in (",", "and", "or", "such_as"):

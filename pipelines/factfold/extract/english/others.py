@@ -26,7 +26,7 @@ _MAX_ROLE_WORDS = 4
 
 
 class Other(NamedTuple):
-    """`entity` is their name or, without one, their role. A bare name or a pronoun has no role."""
+    """Someone other than the speaker. `entity` is their name or else their role, which a bare name lacks."""
 
     entity: str
     end: int
@@ -39,7 +39,7 @@ def is_bare(other: Other | None) -> bool:
 
 
 def resolved(other: Other | None, named: Other | None) -> Other | None:
-    """ "He" or "she" is whoever was `named` last."""
+    """Gives whoever was `named` last for "he" or "she"."""
     return named or other if other and other.entity in ("he", "she") else other
 
 
@@ -77,7 +77,7 @@ def _by_role(text: Words, start: int) -> Other | None:
 
 
 def _with_name(text: Words, other: Other) -> Other | None:
-    """None unless a verb or a possessive follows: "my dog walker" is no dog, and "my wife and I" is us."""
+    """Adds the name after a role. Gives None unless a verb or possessive follows: "my dog walker" is no dog."""
     start = other.end + (text.at(other.end) == ",")
     if is_content(text, start) and text.is_capitalized(start) and (name := READERS["proper"](text, start)):
         other = other._replace(entity=text.written(*name), end=name.end + (text.at(name.end) == ","))
@@ -96,7 +96,7 @@ def _opens_predicate(text: Words, index: int) -> bool:
 
 
 def in_first_person(text: Words, start: int, other: Other) -> Words:
-    """ "My son plays chess" as "I play chess", so that the speaker's phrasings serve for everyone."""
+    """Gives "I play chess" for "My son plays chess", so that the speaker's phrasings serve for everyone."""
     if text.at(other.end) == "'s":
         is_verb = text.at(other.end + 1) in ("allergic", "a", "an", "not", "no_longer")
         return text.spliced(start, other.end + 1, ["i", "am"] if is_verb else ["my"])

@@ -52,7 +52,7 @@ _DENIAL = re.compile(
 
 
 class Part(NamedTuple):
-    """`first` and `last` bound it in its sentence. Its words from `stated` on are asked, supposed or reported."""
+    """A piece of a sentence, from `first` to `last`. Its words from `stated` on are asked, supposed or reported."""
 
     text: Words
     quote: str

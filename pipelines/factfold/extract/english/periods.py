@@ -81,7 +81,7 @@ def period_in(text: Words, said_at: datetime) -> Period | None:
 
 
 def _is_past(before: list[str], found: re.Match[str]) -> bool:
-    """ "I have been vegan for a week" looks back. "I moved here for a month" looks ahead."""
+    """Returns whether the period looks back, as in "I have been vegan for a week"."""
     if found["ahead"]:
         return False
     if not _CHANGES.isdisjoint(before):

@@ -85,7 +85,7 @@ def _continues(text: Words, index: int, joiner: str) -> bool:
 
 
 def _shares_a_noun(text: Words, match: Match) -> bool:
-    """In "Thai and Indian food" and "art and music from Peru", the first item is not whole."""
+    """Returns whether the first item borrows the last one's noun, as in "Thai and Indian food"."""
     *earlier, last = match.objects
     if last.end - last.start == 1:
         return False

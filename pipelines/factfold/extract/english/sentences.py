@@ -130,7 +130,7 @@ def _last_named(claims: list[Claim]) -> Other | None:
 
 
 def _may_state(text: Words, scene: Scene) -> bool:
-    """A quick test that most sentences fail: it is personal, news, an order, or about someone who is named."""
+    """Returns whether the sentence is personal, news, an order, or about someone named. Most are not."""
     if text.words[0] in _ASKING and text.words[-1] == "?" and _MORE_THAN_ASKED.isdisjoint(text.words):
         return False
     if not _MAY_STATE.isdisjoint(text.words) or (scene.is_news and not _MAY_BE_NEWS.isdisjoint(text.words)):

@@ -16,7 +16,7 @@ _INCIDENTAL = re.compile(r"\S+(?= \S+ ago\b)|(?<=, )\w+(?= !$)")
 
 
 def claims_of(reading: Reading, found: Found, named: Other | None) -> list[Claim]:
-    """`named` is whom "he" or "she" would mean."""
+    """Gives the claims of one reading. `named` is whom "he" or "she" would mean."""
     part, match = found.part, reading.match
     other = resolved(reading.other, named)
     if (other and other.entity in ("he", "she")) or (reading.is_mention and part.is_denied):
@@ -41,7 +41,7 @@ def _with_names(claim: Claim, reading: Reading, found: Found) -> list[Claim]:
 
 
 def says_more(text: Words, readings: list[Reading], claims: list[Claim]) -> bool:
-    """Whether a word of substance is left that neither a phrasing nor its object took."""
+    """Returns whether a word of substance is left that neither a phrasing nor its object took."""
     if not claims or not all(each.is_whole for each in readings):
         return True
     covered = {word for each in readings for word in each.match.meaning.wording} - _TELLING

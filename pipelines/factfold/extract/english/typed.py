@@ -33,14 +33,14 @@ class Reading(NamedTuple):
 
     @property
     def is_mention(self) -> bool:
-        """ "My dog" tells of a dog in passing."""
+        """Returns whether it tells of a pet or relative in passing, as "my dog" does."""
         return self.match.meaning.wording[0] in ("my", "our") and self.match.kind in ("pet", "relative")
 
     def written(self, phrase: Phrase, quote: str) -> str:
         return " ".join(quote[self.text.spans[phrase.start][0] : self.text.spans[phrase.end - 1][1]].split())
 
     def value(self, quote: str) -> str:
-        """ "Two black cats" is the pet "cat", so that "I no longer have a cat" can end it."""
+        """Gives the object. "Two black cats" is the pet "cat", so that "I no longer have a cat" can end it."""
         phrase, kind = self.match.objects[0], self.match.kind
         if self.text.at(phrase.start) == GAP:
             return self.written(phrase, quote)[1:-1].rstrip(".,")
@@ -79,7 +79,7 @@ class TypedReader:
         )
 
     def readings(self, text: Words, end: int) -> list[Reading]:
-        """Of the clauses that start before `end`, in the order of the text."""
+        """Gives the readings of the clauses that start before `end`, in the order of the text."""
         if self._cues and self._cues.isdisjoint(text.words):
             return []
         starts = clause_starts(text, end)
@@ -135,7 +135,7 @@ class TypedReader:
         return [] if not readings or is_passing(text, start) else readings
 
     def _continued(self, text: Words, index: int, last: Reading) -> list[Reading]:
-        """ "I live in Oslo and work at Acme": the next clause borrows the subject, and perhaps the verb."""
+        """Reads a clause that borrows the last one's subject: "I live in Oslo and work at Acme"."""
         start = index + (text.at(index) == ",")
         start += text.at(start) in ("and", "but")
         meaning = last.match.meaning
@@ -158,7 +158,7 @@ class TypedReader:
 
 
 def _best(found: list[Reading]) -> list[Reading]:
-    """Each object goes to the most specific wording that takes it. Then they stand in the text's order."""
+    """Gives each object to the most specific wording that takes it, in the order of the text."""
     taken: list[tuple[int, int, Reading]] = []
     for reading in sorted(found, key=_precedence, reverse=True):
         for item in reading.match.objects:
@@ -170,12 +170,12 @@ def _best(found: list[Reading]) -> list[Reading]:
 
 
 def _precedence(reading: Reading) -> tuple[bool, tuple[int, int]]:
-    """A bare name is the weakest sign of whom a clause is about."""
+    """Ranks a reading. A bare name is the weakest sign of whom a clause is about."""
     return reading.other is None or reading.other.role is not None, reading.match.meaning.rank
 
 
 def _can_share(reading: Reading, rival: Reading) -> bool:
-    """One ending may end several predicates, and "walks with my dog" also tells of a dog."""
+    """Returns whether both may take one object: "walks with my dog" also tells of a dog."""
     meaning, other = reading.match.meaning, rival.match.meaning
     if meaning.predicate == other.predicate:
         return False

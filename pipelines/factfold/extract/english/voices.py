@@ -54,7 +54,7 @@ _HEADING = re.compile(
 
 
 def own_words(text: str, subject: str) -> str:
-    """Of the same length, so that positions carry over."""
+    """Gives the subject's own words. The length stays, so that positions carry over."""
     if "\n" not in text and ":" not in text and text[:1] not in "[(<":
         return text
     sender = _SENDER.search(text)

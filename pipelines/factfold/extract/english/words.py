@@ -32,7 +32,7 @@ def listed(*names: str) -> frozenset[str]:
 
 
 def folded(text: str) -> str:
-    """In lower case with straight apostrophes, and of the same length, so that positions carry over."""
+    """Gives the text in lower case with straight apostrophes. Its length stays, so positions carry over."""
     return text.replace("\u0130", "I").lower().replace("\u2019", "'")
 
 
@@ -88,7 +88,7 @@ class Words:
         return spans
 
     def at(self, index: int) -> str:
-        """Empty past either end."""
+        """Gives the word at this position, or an empty one past either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
     def plain_from(self, start: int) -> str:

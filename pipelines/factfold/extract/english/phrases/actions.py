@@ -53,7 +53,7 @@ def _taste(text: Words, index: int) -> Phrase | None:
 
 
 def _preferred(text: Words, index: int) -> Phrase | None:
-    """In "I prefer tabs to spaces", what follows "to" is not part of the object."""
+    """Reads what is preferred. In "I prefer tabs to spaces", that ends before "to"."""
     phrase = _taste(text, index)
     if phrase and "to" in text.words[phrase.start : phrase.end] and not text.at(index).endswith("ing"):
         return Phrase(phrase.start, text.words.index("to", phrase.start))
@@ -82,7 +82,7 @@ def _deed(text: Words, index: int) -> Phrase | None:
 
 
 def _practice(text: Words, index: int) -> Phrase | None:
-    """ "I run" is a habit, and "I run into errors" or "I run the script" is not."""
+    """Reads a habit, such as "I run". "I run into errors" and "I run the script" are none."""
     is_practice = text.at(index) in _PRACTICES or (
         text.at(index) in _ROUTINES and is_content(text, index + 1)
     )
@@ -106,7 +106,7 @@ def _clause_end(text: Words, index: int) -> int:
 
 
 def _title(text: Words, index: int) -> Phrase | None:
-    """What follows "my favorite movie is", which may hold any word."""
+    """Reads what follows "my favorite movie is", which may hold any word."""
     while text.at(index) in _FILLERS or text.at(index) in ("a", "an", "probably"):
         index += 1
     if text.at(index) == GAP:

@@ -51,7 +51,7 @@ _KIND_READERS = {name: headed_by(words) for name, words in KINDS.items()}
 
 
 def _dwelling(text: Words, index: int) -> Phrase | None:
-    """A big city, but not New York City."""
+    """Reads a kind of home: "a big city", but not New York City."""
     phrase = _KIND_READERS["dwelling"](text, index)
     return phrase if phrase and phrase.start > index and not text.is_capitalized(phrase.end - 1) else None
 
@@ -68,7 +68,7 @@ def _relationship(text: Words, index: int) -> Phrase | None:
 
 
 def _possession(text: Words, index: int) -> Phrase | None:
-    """With the model that may follow: "iPhone 15", "MacBook Pro"."""
+    """Reads a possession, with the model that may follow: "iPhone 15", "MacBook Pro"."""
     phrase = _KIND_READERS["possession"](text, index)
     if not phrase:
         return None

@@ -27,7 +27,7 @@ def _name(text: Words, index: int) -> Phrase | None:
 
 
 def _proper(text: Words, index: int) -> Phrase | None:
-    """A name that only its capital letter marks as one, or "call me"."""
+    """Reads a name that only its capital letter, or "call me", marks as one."""
     is_marked = text.is_capitalized(index) and not text.text.isupper()
     is_hearsay = text.at(index - 1) == "me" and text.at(index - 3) in ("people", "everyone", "friends")
     is_announced = text.at(index - 1) in ("me", "named", "called") or text.words[index - 2 : index] == [
@@ -42,7 +42,7 @@ def _proper(text: Words, index: int) -> Phrase | None:
 
 
 def _company(text: Words, index: int) -> Phrase | None:
-    """What one joins may also be a site or a club."""
+    """Reads the name of what someone joins, unless that is a site or a club."""
     phrase = _proper(text, index)
     return phrase if phrase and _NOT_COMPANIES.isdisjoint(text.words[phrase.start : phrase.end]) else None
 
@@ -54,7 +54,7 @@ def _number(text: Words, index: int) -> Phrase | None:
 
 
 def _age(text: Words, index: int) -> Phrase | None:
-    """A number with nothing after it."""
+    """Reads a number with nothing after it."""
     is_alone = text.at(index + 1) in ("", ".", "!", ",", "and", "now", "today", "yesterday", "last", "btw")
     return Phrase(index, index + 1) if is_alone and re.fullmatch(r"[1-9]\d", text.at(index)) else None
 

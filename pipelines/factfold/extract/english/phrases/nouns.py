@@ -56,7 +56,7 @@ def past_determiners(text: Words, index: int) -> int:
 
 
 def _opens_a_name(text: Words, index: int) -> bool:
-    """Capitals make any word part of a name: "Best Buy", "Under Armour"."""
+    """Returns whether capitals make a common word the start of a name: "Best Buy"."""
     if not index or text.at(index) not in FUNCTION_WORDS or text.at(index) in ("i", "my", "we", "not", "no"):
         return False
     is_marked = text.is_capitalized(index) and text.is_capitalized(index + 1) and is_content(text, index + 1)
@@ -64,7 +64,7 @@ def _opens_a_name(text: Words, index: int) -> bool:
 
 
 def content_end(text: Words, start: int) -> int:
-    """The end of the content words from here: "Bank of America", but not "Stripe two years ago"."""
+    """Gives the end of the content words from here: "Bank of America", but not "Stripe two years ago"."""
     end = start + (text.at(start) == "the" or _opens_a_name(text, start))
     while is_content(text, end) or (end > start and text.at(end) == "&" and is_content(text, end + 1)):
         word = text.at(end)
@@ -83,7 +83,7 @@ def content_end(text: Words, start: int) -> int:
 
 
 def goes_on(text: Words, phrase: Phrase) -> bool:
-    """ "A cat allergy" tells of no cat, though "my cat's bowl" does."""
+    """Returns whether the phrase only qualifies a longer one, as "cat" does in "a cat allergy"."""
     if text.at(phrase.end) in ("'s", "'"):
         return text.at(phrase.start - 1) not in ("my", "our")
     return content_end(text, phrase.start) > phrase.end and text.at(phrase.end) != "of"
@@ -114,7 +114,7 @@ def _unless_among(excluded: frozenset[str]) -> Reader:
 
 
 def joined(text: Words, phrase: Phrase, read: Reader) -> Phrase:
-    """One value with "and" in it: "Marks and Spencer", "fish and chips"."""
+    """Extends the phrase where one value has "and" in it: "Marks and Spencer"."""
     second = read(text, phrase.end + 1) if text.at(phrase.end) == "and" else None
     if second and second.start == phrase.end + 1 == second.end - 1 and not is_word(text.at(second.end)):
         is_alike = text.is_capitalized(phrase.start) == text.is_capitalized(second.start)
@@ -123,7 +123,7 @@ def joined(text: Words, phrase: Phrase, read: Reader) -> Phrase:
 
 
 def _place(text: Words, index: int) -> Phrase | None:
-    """After an article, only a name is a place: "the Netherlands", but not "a window seat"."""
+    """Reads a place. After an article, only a name is one: "the Netherlands", but not "a window seat"."""
     phrase = _unless_among(_NOT_PLACES)(text, index)
     if phrase and text.at(index) in _DETERMINERS and not text.is_capitalized(phrase.start):
         return phrase if text.at(index) == "the" and text.at(phrase.end - 1) in _PLACES_WITH_THE else None
@@ -141,7 +141,7 @@ def _employer(text: Words, index: int) -> Phrase | None:
 
 
 def _tool(text: Words, index: int) -> Phrase | None:
-    """A tool with "the" or "my" is the one at hand, unless it has a name."""
+    """Reads a tool. One with "the" or "my" is just the one at hand, unless it has a name."""
     phrase = noun(text, index)
     if phrase and text.at(index) in ("the", "my", "another"):
         return phrase if text.is_capitalized(phrase.start) or text.at(phrase.start) in _GENERIC else None
@@ -149,7 +149,7 @@ def _tool(text: Words, index: int) -> Phrase | None:
 
 
 def _sort(text: Words, index: int) -> Phrase | None:
-    """What follows "I am a". Each item of a list needs its own article."""
+    """Reads what follows "I am a". Each item of a list needs its own article."""
     phrase = _unless_among(_NOT_SORTS)(text, index)
     if not phrase or not {"a", "an"} & {text.at(index - 1), text.at(index)}:
         return None
