@@ -54,9 +54,11 @@ class Fields:
 
     def own(self, predicate: str) -> list[str]:
         """The fields that no other rule reads."""
+        if predicate not in self.ever_read:
+            return []
         others = (rule for name, rule in self.config.rules.items() if name != predicate)
         needed = {path for rule in others for path in self.config.stored_paths(rule, rule.paths)}
-        return sorted({*self.ever_read.get(predicate, ())} - needed)
+        return sorted({*self.ever_read[predicate]} - needed)
 
     def of_values(self, predicate: str) -> list[str]:
         """Its own fields that hold values alone. A stand-in would fail a condition, and make a context."""

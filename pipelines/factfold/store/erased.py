@@ -1,8 +1,9 @@
 """Tells which values and sentences the erasures of a part of a subject keep out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 
 import pyarrow as pa
 
@@ -16,16 +17,15 @@ from factfold.text.cutting import sentences, without, words
 FREE_TEXT = (NOTE, CONCLUSION)
 # Stands in the inbox for a message of which nothing is left, since its other facts still need its line.
 NO_TEXT = "[erased]"
+_KEPT_KEYS = 4096
 
 
 class Keys:
     """The keyed hashes by which erasures name the parts of one subject."""
 
     def __init__(self, secret: str, tenant: str, subject: str) -> None:
-        self._owner = secret, tenant, subject
-
-    def of(self, part: str) -> str:
-        return keyed_name(*self._owner, part)
+        # Words repeat, and each is looked up many times.
+        self.of: Callable[[str], str] = lru_cache(_KEPT_KEYS)(partial(keyed_name, secret, tenant, subject))
 
     def of_name(self, name: str | None) -> str:
         """Of an entity, a context or a thing. None is the subject."""

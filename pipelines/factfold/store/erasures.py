@@ -17,6 +17,7 @@ from factfold.store.sealing import Sealer
 STAND_IN = "[erased:"
 # The predicate of an erasure that holds only words and endings. No fact has it.
 NO_PREDICATE = ""
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _ESCAPE = re.compile(r"\\(?:u([0-9a-f]{4})|.)")
 _TEXTS = ("subject_key", "request_id", "predicate", "episode_key", "entity_key", "stand_in", "context_path")
 _LISTS = ("paths", "text_keys", "thing_keys", "value_keys", "note_keys", "event_keys")
@@ -36,7 +37,7 @@ _SCHEMA = pa.schema(
 
 def keyed_name(secret: str, tenant: str, subject: str, part: str | None) -> str:
     """The same hash as the SQL macro of this name gives."""
-    text = json.dumps([secret, tenant, subject, part], ensure_ascii=False, separators=(",", ":"))
+    text = _as_json([secret, tenant, subject, part])
     # DuckDB writes the code of a control character in capitals.
     text = _ESCAPE.sub(lambda escape: f"\\u{escape[1].upper()}" if escape[1] else escape[0], text)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
