@@ -220,7 +220,7 @@ def _print_outcome(summary: dict[str, Any], output: Format) -> None:
 
 def _print_owed(owed: Sequence[str]) -> None:
     for reason in owed:
-        note(f"Still owed: {reason} The next run tries again, and so does `factfold sinks --sync`.")
+        note(f"Still owed: {reason}")
 
 
 def _print_receipt(receipt: "Receipt", output: Format) -> None:
