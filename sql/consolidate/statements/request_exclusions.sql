@@ -122,7 +122,7 @@ covered_values as (
         subject,
         words_in(object) as words,
         -- The longest is the likeliest to be rare.
-        list_max(list_transform(words_in(object), lambda word: { 'size': len(word), 'word': word })).word,
+        list_max(list_transform(words_in(object), lambda word: { 'size': len(word), 'word': word }))['word'] as word,
         arg_max(request_key, text_no) as request_key
     from covered
     where op = 'assert' and predicate not in ('note', 'standing_instruction')
