@@ -23,7 +23,14 @@ CASES = {
     "segment": ["warehouse/events-*/*.parquet"],
     "manifest": ["versions/000002.json"],
     "tables": [f"tables/{name}-*.parquet" for name in TABLES],
-    "the rest": ["versions/000001.json", "warehouse/*.arrow", "status/*.json", "file-mode.txt", "store.lock"],
+    "the rest": [
+        "versions/000001.json",
+        "warehouse/*.arrow",
+        "status/*.json",
+        "status/*.lock",
+        "file-mode.txt",
+        "store.lock",
+    ],
 }
 # Those that mend the store come last, so that the others meet the damage.
 COMMANDS = [
