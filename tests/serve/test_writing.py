@@ -115,7 +115,7 @@ def test_a_killed_forget_is_finished_in_the_inbox_and_old_messages_expire(projec
     today.rename(today.with_name("2026-01-01.jsonl"))
     writer.inbox.statement("ana", "lives_in", "Tartu")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("factfold.privacy.inbox._rewrite", lambda *_: 1 / 0)
+        patch.setattr("factfold.privacy.inbox._is_erased_whole", lambda *_: 1 / 0)
         writer.forget("ana")
 
     project.run(as_of="2026-03-01")
