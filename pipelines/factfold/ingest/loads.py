@@ -11,7 +11,7 @@ from factfold.errors import UnreadableFileError
 from factfold.ingest.batches import FileOutcome, FileRead, ParseOrder
 from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import Ending, holds_pair
-from factfold.ingest.roles import looked_for_paths
+from factfold.ingest.roles import given_paths, looked_for_paths
 
 LOAD_BYTES = 128 << 20
 # What a row costs beyond its text, once it is mapped.
@@ -35,7 +35,9 @@ def split_order(order: ParseOrder, most_bytes: float) -> Iterator[ParseOrder]:
 def read_loads(order: ParseOrder, on_end: Callable[[FileOutcome], None]) -> Generator[pa.Table, None, None]:
     """Yield the order's loads, each of many files or part of one. An unreadable file ends with an `error`."""
     source = order.source
-    paths = looked_for_paths(source, order.field_paths)
+    # A conversation's rules name no column: a row whose role is `tool` would pass for a table's header.
+    given = [path for paths in given_paths(source).values() for path in paths]
+    paths = given if source.has_messages else looked_for_paths(source, order.field_paths)
     reader = Reader(source, paths, keep_all=source.has_messages, mask=order.mask, is_inbox=order.is_inbox)
     parts: list[pa.RecordBatch] = []
     size = 0
