@@ -67,10 +67,9 @@ def taken(rows: pa.Table, order: Order) -> pa.Table:
         kind = pa.large_string() if column.type == pa.string() else column.type
         if column.null_count == len(column) or not len(order):
             return pa.nulls(len(order), kind)
-        if column.null_count or kind == pa.large_string():
-            return column.cast(kind).take(order)
-        return pa.array(numbers_in(column).take(order), kind)
+        return pc.take(column.cast(kind).combine_chunks(), places, boundscheck=False)
 
+    places = pa.array(order)
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         return pa.table(list(threads.map(take, rows.columns)), rows.column_names)
 
