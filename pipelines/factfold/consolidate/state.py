@@ -11,7 +11,7 @@ from factfold.store.decisions import Decisions
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
 
-# What a count leaves for the next. `sql/state/` has the query for each, as `new_<table>`.
+# What a count leaves for the next. `sql/consolidate/state/` has the query for each, as `new_<table>`.
 _STATE_TABLES = ("tallies", "fact_intervals", "current_facts", "stated_subjects", "shared_votes")
 _NEW_STATE = tuple(f"new_{table}" for table in _STATE_TABLES)
 _IS_OUTDATED = "gone.is_whole or predicate in (select predicate from main.rules where path is not null)"

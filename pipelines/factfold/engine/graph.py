@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,6 +14,7 @@ import duckdb
 import pyarrow as pa
 
 from factfold.engine.connections import Connection, connect, plain_errors
+from factfold.engine.plan import Plan
 from factfold.engine.queries import (
     Query,
     functions_in,
@@ -43,7 +44,6 @@ class Step:
     # The code that decides its result, for the fingerprint of what is stored.
     modules: tuple[ModuleType, ...] = ()
     data_files: tuple[Path, ...] = ()
-    label = "A step"
 
 
 @dataclass
@@ -61,16 +61,6 @@ class _Loan:
 
 # None stands for a table of the database.
 _Node: TypeAlias = Query | Step | pa.Table | None
-
-
-@dataclass
-class _Plan:
-    """The queries that are written into one statement, each after those that it reads."""
-
-    builds_nothing: bool = False
-    parts: dict[str, Query] = field(default_factory=dict)
-    # The tables and `$variables` that each part is made from.
-    origins: dict[str, set[str]] = field(default_factory=dict)
 
 
 class Graph:
@@ -116,7 +106,7 @@ class Graph:
         self._variables |= variables
 
     def define(self, macro: str, parameters: str, body: str) -> None:
-        """A macro that is only known at run time. It takes the place of the one in `sql/macros/`."""
+        """A macro that is only known at run time. It takes the place of one in a `macros/` folder."""
         self._define_macros(functions_in(body))
         self.con.execute(f"create or replace temp macro {macro}({parameters}) as {body}")
         self._macros.add(macro)
@@ -128,7 +118,7 @@ class Graph:
 
     def build(self, *names: str) -> None:
         """Build now all that these tables need, before the stored tables that they read are changed."""
-        self._resolve(Query("", frozenset(names), frozenset(), frozenset()), _Plan())
+        self._build_all(names)
 
     def arrow(self, query: str, **variables: Any) -> pa.Table:
         return self._relation(query, variables).to_arrow_table()
@@ -157,7 +147,7 @@ class Graph:
         return self.con.execute(f"{before} ({text}) {after}", variables)
 
     def run_script(self, name: str, **tables: pa.Table) -> None:
-        """Execute a file of `sql/scripts/`, which reads only stored tables and these."""
+        """Execute a file of a `scripts/` folder, which reads only stored tables and these."""
         self.give(**tables)
         self.build(*tables)
         self._has_rows = {}
@@ -172,9 +162,9 @@ class Graph:
 
     def standalone(self, query: str) -> tuple[str, dict[str, str]]:
         """A query with all that it reads written into it, and the macros that it calls."""
-        wanted, plan = self._query(query), _Plan(builds_nothing=True)
-        self._resolve(wanted, plan)
-        return _spliced(wanted, plan.parts), macros_for(_functions([wanted, *plan.parts.values()]))
+        plan = Plan(self._query(query), builds_nothing=True)
+        self._resolve(plan.wanted, plan)
+        return plan.text, macros_for(plan.functions)
 
     def fingerprint(self, names: Iterable[str]) -> str:
         """A hash of every file, macro and step that these tables may come from. It parses nothing."""
@@ -204,7 +194,7 @@ class Graph:
             return Query(f"from {query}", frozenset([query]), frozenset(), frozenset())
         return parse_query(self.con, query)
 
-    def _node(self, name: str, reader: Query | Step) -> tuple[_Node, set[str]]:
+    def _node(self, name: str, reader: Query) -> tuple[_Node, set[str]]:
         """What gives a table, and the tables and variables that decided so."""
         if (given := self._given.get(name)) is not None:
             return parse_query(self.con, given) if isinstance(given, str) else given, set()
@@ -228,9 +218,9 @@ class Graph:
                 self._has_rows[relation] = bool(self.con.execute(text, variables).fetchall()), origins
         return self._has_rows[relation][0]
 
-    def _resolve(self, reader: Query | Step, plan: _Plan) -> set[str]:
+    def _resolve(self, reader: Query, plan: Plan) -> set[str]:
         """Build each input, or add it to the plan. Returns the tables and `$variables` that they are made from."""
-        found = {f"${name}" for name in reader.variables} if isinstance(reader, Query) else set()
+        found = {f"${name}" for name in reader.variables}
         for name in sorted(reader.inputs):
             if name in self._built and not plan.builds_nothing:
                 origins = self._built[name]
@@ -246,23 +236,26 @@ class Graph:
             found |= {name, *origins}
         return found
 
+    def _build_all(self, names: Iterable[str]) -> set[str]:
+        wanted = Query("", frozenset(names), frozenset(), frozenset())
+        return self._resolve(wanted, Plan(wanted))
+
     def _is_kept(self, name: str, query: Query) -> bool:
         return query.is_materialized or bool(self.keep_in and name not in self._given)
 
     def _prepare(self, wanted: Query) -> tuple[str, dict[str, Any], set[str]]:
         """Build what it needs. Returns its text with its other inputs written in, its values and its origins."""
-        origins = self._resolve(wanted, plan := _Plan())
-        queries = [wanted, *plan.parts.values()]
-        for query in queries:
+        origins = self._resolve(wanted, plan := Plan(wanted))
+        for query in plan.queries:
             if unbound := sorted(query.variables - self._variables.keys()):
                 raise QueryError(f"{query.label} needs the variable `{unbound[0]}`.")
-        self._define_macros(_functions(queries))
-        values = {name: self._variables[name] for query in queries for name in query.variables}
-        return _spliced(wanted, plan.parts), values, origins
+        self._define_macros(plan.functions)
+        values = {name: self._variables[name] for query in plan.queries for name in query.variables}
+        return plan.text, values, origins
 
     def _build(self, name: str, node: Query | Step | pa.Table, origins: set[str]) -> set[str]:
         if isinstance(node, Step):
-            origins = origins | self._resolve(node, _Plan())
+            origins = origins | self._build_all(node.inputs)
             inputs = (
                 self._registered[each].rows if each in self._registered else self.arrow(each)
                 for each in node.inputs
@@ -313,15 +306,3 @@ def session() -> Iterator[Graph]:
     """A graph in memory, for work that needs no store."""
     with plain_errors(None), connect() as con:
         yield Graph(con)
-
-
-def _spliced(wanted: Query, parts: dict[str, Query]) -> str:
-    tables = ", ".join(
-        f"{name} as {'' if part.is_materialized else 'not '}materialized (\n{part.text}\n)"
-        for name, part in parts.items()
-    )
-    return f"with {tables} from (\n{wanted.text}\n)" if parts else wanted.text + "\n"
-
-
-def _functions(queries: Iterable[Query]) -> set[str]:
-    return {name for query in queries for name in query.functions}

@@ -16,7 +16,8 @@ with numbered as (
     from readings
     inner join spelled_topics as topics
         on readings.predicate = topics.predicate and readings.entity is not distinct from topics.entity
-    inner join shown_spellings as spellings on readings.value = spellings.value and readings.spelling = spellings.spelling
+    inner join shown_spellings as spellings
+        on readings.value = spellings.value and readings.spelling = spellings.spelling
 )
 
 select

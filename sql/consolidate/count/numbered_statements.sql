@@ -42,7 +42,8 @@ with ordered as (
     inner join subjects on statements.tenant = subjects.tenant and statements.subject = subjects.subject
     inner join spelled_topics as topics
         on statements.predicate = topics.predicate and statements.entity is not distinct from topics.entity
-    inner join shown_spellings as spellings on statements.value = spellings.value and statements.spelling = spellings.spelling
+    inner join shown_spellings as spellings
+        on statements.value = spellings.value and statements.spelling = spellings.spelling
 ),
 
 spells as (

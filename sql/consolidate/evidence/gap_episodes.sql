@@ -16,9 +16,8 @@ starts as (
     select
         stream,
         occurred_at,
-        case when previous_at is distinct from lag(occurred_at) over by_time then previous_at end as started_at
+        nullif(previous_at, lag(occurred_at) over (partition by stream order by occurred_at)) as started_at
     from steps
-    window by_time as (partition by stream order by occurred_at)
 )
 
 select * replace (max(started_at) over (partition by stream order by occurred_at) as started_at)
