@@ -18,17 +18,13 @@ def field_paths(columns: Iterable[str]) -> list[str]:
     return sorted(re.sub(r"\^(.)", r"\1", member) for member in members)
 
 
-def with_fields(relation: str, paths: Iterable[str], *, with_source: bool = True) -> str:
+def with_fields(relation: str, paths: Iterable[str]) -> str:
     """A select of the relation with its field columns gathered in the struct `fields`.
 
     Rules that tell sources apart find the source there too, under a name that no path can have.
     """
-    members = ", ".join(
-        [f"{identifier(_member(path))} := {identifier(field_column(path))}" for path in sorted(paths)]
-        + ['" source" := source'] * with_source
-    )
-    # DuckDB cannot cast to an empty struct.
-    members = members or '" none" := null::varchar'
+    fields = (f"{identifier(_member(path))} := {identifier(field_column(path))}" for path in sorted(paths))
+    members = ", ".join([*fields, '" source" := source'])
     others = f"columns(lambda name: not starts_with(name, '{_PREFIX}'))"
     return f"select {others}, struct_pack({members}) as fields from {relation}"
 
