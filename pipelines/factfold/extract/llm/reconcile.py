@@ -78,7 +78,8 @@ def _owed_pairs(shard: Shard, decisions: Decisions) -> list[Pair]:
 
 def _keep(shard: Shard, call: PairCall, verdicts: Sequence[Verdict], prompt_key: str) -> None:
     rows = [
-        dict(zip(_PAIR, pair, strict=False), prompt_key=prompt_key, verdict=verdict, is_applied=False)
+        {name: getattr(pair, name) for name in _PAIR}
+        | {"prompt_key": prompt_key, "verdict": verdict, "is_applied": False}
         for pair, verdict in zip(call.pairs, verdicts, strict=True)
     ]
     shard.give(new_verdicts=pa.Table.from_pylist(rows))

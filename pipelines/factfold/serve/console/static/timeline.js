@@ -22,5 +22,8 @@ export function timeline(history, asOf, erase) {
     return h("div.span", h("div", topic(last), " ", h("strong", text(last.object))), h("span.quiet", when, erase && last.valid_to && [" ", button("Erase…", () => erase(last), "danger")]), h("div.track", intervals.map(bar)));
   }
   const axis = h("div.axis", day(new Date(start).toISOString()), day(asOf));
-  return h("div.timeline", axis, some([...byFact.values()], 12, row));
+  // The predicates that have had a change come first.
+  const changed = new Set(history.filter((each) => each.valid_to).map((each) => each.predicate));
+  const rows = [...byFact.values()].sort(([one], [other]) => changed.has(other.predicate) - changed.has(one.predicate));
+  return h("div.timeline", axis, some(rows, 12, row));
 }
