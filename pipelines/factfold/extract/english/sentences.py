@@ -32,17 +32,8 @@ _MAY_STATE = changes.PERSONAL | {
     "name",
 }
 _MAY_BE_NEWS = changes.CUES | SORTS | {"again", "from", "!"}
-# A question states nothing, unless it has a second clause or is a polite order.
-_MORE_THAN_ASKED = listed("joiners") | {
-    "always",
-    "never",
-    "from",
-    "forward",
-    "future",
-    "every",
-    "whenever",
-    "remember",
-}
+# A question states nothing, unless it has a second clause, is a polite order, or denies: "Who said I like opera?"
+_MORE_THAN_ASKED = listed("joiners", "more_than_asked")
 _LEADING = listed("lead_ins") - {"remember", "note", "no"} | {",", "-", ":", "and", "but", "so", "just"}
 _OPENERS = listed("order_verbs", "subordinate", "order_openers")
 _HEALTH_WORD = re.compile(
