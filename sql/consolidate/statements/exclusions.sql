@@ -10,7 +10,7 @@
 -- skip if empty: unnest($concealed::varchar[])
 -- then: no rows (tenant varchar, subject varchar, kind varchar, reason varchar, request_key ubigint,
 --   statement_key ubigint, message_key varchar, predicate varchar, value varchar, cutoff timestamptz, episode varchar,
---   context varchar)
+--   context varchar, stand_in varchar)
 select * from request_exclusions
 
 union all by name

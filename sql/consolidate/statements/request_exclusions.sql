@@ -1,7 +1,8 @@
 -- One row for each request to forget and each statement, message or value with votes that it covers.
 -- skip if empty: forget_requests
 -- then: no rows (tenant varchar, subject varchar, kind varchar, reason varchar, request_key ubigint,
---   statement_key ubigint, message_key varchar, predicate varchar, value varchar, cutoff timestamptz)
+--   statement_key ubigint, message_key varchar, predicate varchar, value varchar, cutoff timestamptz,
+--   stand_in varchar)
 with requests as (
     select
         requests.*,
