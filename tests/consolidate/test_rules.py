@@ -95,7 +95,8 @@ def test_a_named_thing_belongs_to_the_user_who_named_it(project):
 
     project.write("chats/b.jsonl", [chat("ana", 3, "I no longer have a cat.")])
     project.run()
-    assert [fact for fact in project.facts("entity", "object") if fact[0] is None] == []
+    own = [fact[1:] for fact in project.facts("entity", "predicate", "object") if fact[0] is None]
+    assert own == [("note", "I no longer have a cat.")]
 
 
 def exported(day, words, value):

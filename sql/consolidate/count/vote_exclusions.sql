@@ -13,5 +13,10 @@ select
     cutoff,
     episode,
     stand_in
-from (from exclusions union all by name select null::varchar as stand_in where false) as exclusions
+from (
+    select * from exclusions
+    union all by name
+    select null::varchar as stand_in
+    where false
+) as exclusions
 where kind = 'votes'
