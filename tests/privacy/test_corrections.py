@@ -117,3 +117,20 @@ def test_export_needs_no_published_version(project):
     held = project.json("export", "ana")
 
     assert (held["version"], len(held["events"])) == (None, 1)
+
+
+def test_a_pin_replaces_one_of_many_values_and_an_erased_pin_brings_nothing_back(project):
+    project.configure(predicates={"format": {"from": "format"}, "tags": {"from": "tags", "values": "many"}})
+    project.write("logs/a.jsonl", votes("ana", *["csv"] * 3, tags=["red", "blue"]))
+    project.run()
+
+    project.command(
+        "correct", "ana", "tags", "green", "--replaces", "red", "--reason", "Not zzqpdf. She asked."
+    )
+    project.command("correct", "ana", "format", "zzqpdf")
+    project.command("forget", "ana", "--predicate", "format", "--value", "zzqpdf", "--yes")
+    project.run()
+
+    assert project.facts("object") == [("blue",), ("green",)]
+    assert project.json("decisions")[0]["reason"] == "She asked."
+    assert places_of("zzq", project.store) == []

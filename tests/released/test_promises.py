@@ -73,13 +73,16 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
         versions[-1][name].remove(note)
     assert as_released(versions, expected["versions"]) == expected["versions"]
     # A rule on a tool's argument now needs each call's status, which only the logs have.
-    assert [warning["code"] for warning in summary["warnings"]] == ["files_gone"]
+    unreachable = {"format-1": 0, "format-2": 16}[release.name]
+    assert [warning["code"] for warning in summary["warnings"]] == ["files_gone"] * bool(unreachable)
     # How much work a run does is no promise.
     figures = night | {key: summary[key] for key in ("subjects_voted", "texts_extracted", "warnings")}
-    figures |= {"facts": night["facts"] + 1, "added": night["added"] + 1, "unreachable": 16}
+    figures |= {"facts": night["facts"] + 1, "added": night["added"] + 1, "unreachable": unreachable}
     assert as_released(summary, night) == {key: figures[key] for key in night}
     assert project.json("rebuild")["published"] is False
-    assert set((release / "surface.txt").read_text().splitlines()) <= set(surface(project.config_path))
+    # No caller can name `*_`.
+    names = {line for line in (release / "surface.txt").read_text().splitlines() if not line.endswith("(_)")}
+    assert names <= set(surface(project.config_path))
 
     assert places_of("Lisbon", project.store)
     project.command("forget", "ana", "--yes")
