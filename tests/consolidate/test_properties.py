@@ -65,17 +65,21 @@ def test_any_delivery_gives_the_tables_of_one_clean_run(project, other_project, 
         )
         for folder, records in logs.items()
     }
+    names = dict.fromkeys(logs, "live.jsonl")
     for night in range(nights):
         for folder, records in arrival.items():
             end = len(records) * (night + 1) // nights
             part = records[len(records) * night // nights : end] + rng.sample(records[:end], 5)
             rng.shuffle(part)
-            live = project.folder / folder / "live.jsonl"
-            if live.exists():
-                rng.choice(
-                    [live.unlink, lambda live=live, night=night: live.rename(f"{live}.{night}"), live.touch]
-                )()
-            project.write(f"{folder}/live.jsonl", part, mode="a")
+            live = project.folder / folder / names[folder]
+            fate = rng.choice(["deleted", "rotated", "continued"]) if live.exists() else "continued"
+            if fate == "rotated":
+                live.rename(f"{live}.{night}")
+            elif fate == "deleted":
+                # New content at the same path would be an edit, whose records repair the stored ones.
+                live.unlink()
+                names[folder] = f"live-{night}.jsonl"
+            project.write(f"{folder}/{names[folder]}", part, mode="a")
         project.run("--accept-deletes", as_of=f"2026-01-{(night + 1) * 6 + 1:02}")
 
     assert len(other_project.table()) > 300

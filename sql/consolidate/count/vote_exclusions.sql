@@ -13,10 +13,5 @@ select
     cutoff,
     episode,
     stand_in
-from (
-    select * from exclusions
-    union all by name
-    select null::varchar as stand_in
-    where false
-) as exclusions
+from exclusions
 where kind = 'votes'
