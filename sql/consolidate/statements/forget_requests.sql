@@ -6,7 +6,7 @@
 -- variables: secret
 -- materialized
 -- skip if empty: main.claims where op in ('forget', 'withhold')
--- skip if empty: request_erasures
+-- skip if empty: chat_requests where len(searches) > 0
 -- then: no rows (tenant varchar, subject varchar, request_key ubigint, request_id varchar, message_key varchar,
 --   claim_no integer, occurred_at timestamptz, place integer, episode varchar, quote varchar, op varchar,
 --   entity varchar, predicate varchar, object varchar, words varchar[][])
