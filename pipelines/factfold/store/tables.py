@@ -62,7 +62,7 @@ TABLES = {
     "stale_subjects": Table("subject", is_derived=True),
     "stated_subjects": Table("subject", is_derived=True),
     "tallies": Table("subject", sensitive=("value", "spelling", "entity"), is_derived=True),
-    "shared_votes": Table("subject", is_derived=True),
+    "shared_votes": Table("subject", sensitive=("spelling", "entity"), is_derived=True),
     "fact_intervals": Table("subject", sensitive=("value", "object", "entity"), is_derived=True),
     "current_facts": Table("subject", sensitive=("object", "entity"), is_derived=True),
     "rejected_lines": Table(
