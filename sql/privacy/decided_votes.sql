@@ -33,7 +33,7 @@ keyed as (
     inner join seen using (predicate)
 )
 
-select
+select  -- noqa: AM07
     keyed.* exclude (entity_key, match_key),
     narrow.cutoff,
     narrow.stand_in,

@@ -6,7 +6,7 @@ with endings as (
     select distinct
         tenant,
         subject,
-        unnest(endings, max_depth := 2)
+        unnest(endings, max_depth := 2)  -- noqa: AL03
     from matching_erasures
 ),
 

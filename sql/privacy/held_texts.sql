@@ -15,7 +15,7 @@ select
     message_name($secret, said.tenant, said.subject, said.episode, said.occurred_at, said.place, said.kind) as name,
     said.kind = 'user' and coalesce(
         sources.extractor = 'patterns'
-        or (sources.extractor = 'llm' and said.message_key in (select stored.message_key from main.llm_replies as stored)),
+        or (sources.extractor = 'llm' and said.message_key in (select kept.message_key from main.llm_replies as kept)),
         false
     ) as is_read
 from round_events as said

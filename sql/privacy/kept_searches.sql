@@ -18,7 +18,7 @@ searches as (
         subject,
         request_id,
         asked_at,
-        unnest(searches, max_depth := 2)
+        unnest(searches, max_depth := 2)  -- noqa: AL03
     from kept_requests
     anti join live using (tenant, subject, request_id)
     where not is_dismissed

@@ -10,5 +10,4 @@ select distinct
     tenant,
     subject
 from versions
-group by tenant, subject, hash(versions)
-having count(*) = 1
+qualify count(*) over (partition by tenant, subject, hash(versions)) = 1

@@ -7,7 +7,7 @@ select
     later.statement_key,
     earlier.statement_key as earlier_statement_key,
     later.op = 'assert' and later.predicate = earlier.predicate
-    and compared(later.entity, false) is not distinct from compared(earlier.entity, false) as has_same_topic,
+    and coalesce(compared(later.entity, false), '') = coalesce(compared(earlier.entity, false), '') as has_same_topic,
     earlier.occurred_at as earlier_at,
     earlier.spelling as earlier_spelling,
     earlier.value as earlier_value
@@ -22,5 +22,6 @@ inner join made_statements as earlier
     on
         verdicts.tenant = earlier.tenant
         and verdicts.subject = earlier.subject
-        and verdicts.earlier_key = earlier_key_of(earlier.occurred_at, earlier.entity, earlier.predicate, earlier.object)
+        and verdicts.earlier_key
+        = earlier_key_of(earlier.occurred_at, earlier.entity, earlier.predicate, earlier.object)
 where earlier.op = 'assert' and later.statement_key != earlier.statement_key

@@ -28,8 +28,9 @@ anti join judged using (tenant, subject, message_key, later_key, earlier_key)
 inner join sides as later on pairs.later_no = later.number
 inner join sides as earlier on pairs.earlier_no = earlier.number
 -- Two sources may hold one message.
-qualify row_number() over (
-    partition by pairs.tenant, pairs.subject, pairs.message_key, pairs.later_key, pairs.earlier_key
-    order by pairs.later_no
-) = 1
+qualify
+    row_number() over (
+        partition by pairs.tenant, pairs.subject, pairs.message_key, pairs.later_key, pairs.earlier_key
+        order by pairs.later_no
+    ) = 1
 order by pairs.later_no, pairs.earlier_no

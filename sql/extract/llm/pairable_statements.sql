@@ -1,7 +1,15 @@
 -- One row for each statement that may be a side of a pair, numbered in the order in which they were made.
 -- It `is_earlier` if it is the first to assert its value, and `is_later` if a model claimed it.
 -- materialized
-with said as (
+with excluded as (
+    select distinct
+        tenant,
+        subject,
+        statement_key
+    from exclusions
+),
+
+said as (
     select
         made.*,
         sources.extractor = 'llm' and made.message_key is not null as is_from_model,
@@ -11,13 +19,7 @@ with said as (
     from made_statements as made
     inner join sources on made.source = sources.source
     left join rules on made.predicate = rules.predicate
-    left join (
-        select distinct
-            tenant,
-            subject,
-            statement_key
-        from exclusions
-    ) as excluded using (tenant, subject, statement_key)
+    left join excluded using (tenant, subject, statement_key)
     where made.op in ('assert', 'retract', 'forget', 'withhold')
 ),
 

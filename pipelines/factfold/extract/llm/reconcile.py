@@ -71,7 +71,7 @@ def _owed_pairs(shard: Shard, decisions: Decisions) -> list[Pair]:
     # No verdict may decide which pairs there are, or the order of arrival would.
     shard.give(applied_verdicts="from main.llm_verdicts limit 0")
     return [
-        Pair(**row | {name: Side(**row[name]) for name in ("later", "earlier")})
+        Pair._make([*(row[name] for name in _PAIR), Side(**row["later"]), Side(**row["earlier"])])
         for row in shard.rows("owed_pairs")
     ]
 
