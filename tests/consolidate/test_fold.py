@@ -12,7 +12,7 @@ from tests.random_logs import PREDICATES, random_logs
 
 @pytest.mark.parametrize("is_compiled", [False, True])
 def test_statements_for_a_time_follow_the_plain_rules(project, monkeypatch, is_compiled):
-    fold = compiling._compiled() if is_compiled else compiling.rules.fold
+    fold = compiling._compiled_fold() if is_compiled else compiling.rules.fold
     monkeypatch.setattr(step, "fold_for", lambda _: fold)
     # Many tasks, each with its own arrays.
     monkeypatch.setattr(step, "_VOTES_A_TASK", 500)
@@ -37,7 +37,7 @@ def test_a_lasting_fact_returns_when_the_one_that_hid_it_expires(project):
     project.write("told/a.jsonl", [said("ana", 1, "home", "Oslo"), away, {**away, "until": "Friday"}])
 
     assert project.run(as_of="2026-01-08")["rejected"] == 1
-    fact = FactStore(project.store).get("ana", "home")
+    fact = FactStore(project.store).get("ana", "home", as_of="2026-01-08")
     assert (fact.object, fact.expires_at) == ("Paris", datetime.fromisoformat(at(9)))
 
     assert project.run(as_of="2026-01-09")["subjects_voted"] == 1

@@ -49,7 +49,8 @@ def test_two_configurations_live_beside_a_team_s_own_definitions(project, other_
         for check in result.get_asset_check_evaluations()
         if check.check_name == "no_warnings" and not check.passed
     }
-    assert warned == {"support": "The sink `copy` is behind: [withheld]"}
+    remedy = "Repair the sink; then run, or `factfold sinks --sync`."
+    assert warned == {"support": f"The sink `copy` is behind: FileExistsError. {remedy}"}
 
 
 # Dagster's loader of components gives these of its own code.

@@ -43,7 +43,8 @@ def test_turning_sensitive_on_seals_the_past_and_voting_goes_on(marked, monkeypa
 
     monkeypatch.delenv("FACTFOLD_KEY")
     reader = FactStore(marked.store)
-    assert {fact.predicate for fact in reader.facts("Zzqid")} == {"lang", "lives_in", "works_at"}
+    assert {fact.predicate for fact in reader.facts("Zzqid")} == {"lang", "lives_in", "note", "works_at"}
+    assert [note.object for note in reader.facts("Zzqid", "note")] == ["I moved to zzqRome."]
     assert "Rome" in reader.recall("Zzqid", "moved")[0].text
     assert "sensitive row(s) are left out" in marked.command("facts").err
 

@@ -46,7 +46,12 @@ def test_messages_keep_their_order_and_their_vectors(tmp_path, small_parts, mode
             dict(zip(("tenant", "subject"), rng.choice(PEOPLE), strict=True))
             | {"id": f"{night}-{number}", "text": f"text {night} {number}", "role": "user"}
             | {"episode": rng.choice([None, "x", "y"]), "time": START + timedelta(rng.randrange(2))}
-            | {"place": rng.random()}
+            | {
+                "place": rng.random(),
+                "is_quotable": number % 2 == 0,
+                "fact_ids": [f"f{number}"],
+                "timezone": "UTC",
+            }
             for number in range(2 if night else 40)
         ]
         messages = [row for row in messages if row not in gone] + new

@@ -56,7 +56,7 @@ def test_a_reader_opens_every_version_as_it_is(project, expected):
     assert {file: file.read_bytes() for file in before} == before
 
 
-def test_a_store_opens_whole_although_its_migration_is_killed(project, release, expected):
+def test_a_store_opens_whole_although_its_migration_is_killed(project, release, expected, caplog):
     """One store goes through every step, since a migration and a night each take seconds."""
     run_killed(project, KILLED_AFTER[release.name], "explain", "ana", "lives_in")
     assert json.loads((project.store / "store.json").read_text())["format_version"] == FORMAT_VERSION
@@ -73,11 +73,11 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
         versions[-1][name].remove(note)
     assert as_released(versions, expected["versions"]) == expected["versions"]
     # A rule on a tool's argument now needs each call's status, which only the logs have.
-    unreachable = {"format-1": 0, "format-2": 16}[release.name]
-    assert [warning["code"] for warning in summary["warnings"]] == ["files_gone"] * bool(unreachable)
+    assert caplog.text.count("16 stored event(s) could not be read again") == (release.name == "format-2")
+    assert summary["warnings"] == []
     # How much work a run does is no promise.
     figures = night | {key: summary[key] for key in ("subjects_voted", "texts_extracted", "warnings")}
-    figures |= {"facts": night["facts"] + 1, "added": night["added"] + 1, "unreachable": unreachable}
+    figures |= {"facts": night["facts"] + 1, "added": night["added"] + 1}
     assert as_released(summary, night) == {key: figures[key] for key in night}
     assert project.json("rebuild")["published"] is False
     # No caller can name `*_`.

@@ -7,7 +7,19 @@ from factfold.store.tables import TABLES
 from tests.project import votes
 
 # Text columns that hold a name or a label, and never a value or the user's words.
-NAMES = {"tenant", "subject", "predicate", "kind", "op", "source", "extractor", "basis", "prompt_key"}
+SUBJECTS = {"subject", "alias", "logged_as"}
+NAMES = {
+    *SUBJECTS,
+    "tenant",
+    "predicate",
+    "kind",
+    "op",
+    "source",
+    "extractor",
+    "basis",
+    "prompt_key",
+    "verdict",
+}
 IDS = {"event_id", "episode", "conversation", "episode_id", "last_episode_id", "fact_id"}
 
 
@@ -20,7 +32,8 @@ def test_every_stored_table_declares_its_owner_and_each_of_its_texts(project):
     assert schemas.keys() == TABLES.keys()
     for name, table in TABLES.items():
         texts = {column.name for column in schemas[name] if column.type == "string"}
-        assert ("subject" in texts) == (table.owner != "nobody"), name
+        # Each shard has its own part of the links, which an erasure reaches by their query.
+        assert ("subject" in texts) == (table.owner != "nobody" or name == "identities"), name
         if table.owner != "nobody":
             declared = {*table.sealed, *table.sensitive, *table.blinded, *table.may_name}
             # The published tables show an entity in the clear, and one that is sensitive has no facts.

@@ -205,11 +205,12 @@ def test_a_narrow_erasure_reaches_every_models_replies_and_outlasts_a_new_one(pr
     project.run()
 
     project.command("forget", "ana", "--predicate", "has_family", "--yes")
-    project.command("forget", "ana", "--predicate", "has_family_named", "--yes")
     project.command("forget", "ana", "--episode", "s5", "--yes")
 
     left = str(replies(project))
     assert [word for word in ("Mia", "Inés", "Cusco", "Lima") if word in left] == ["Lima"]
     asking(model="third")
     project.run()
-    assert project.facts("predicate", "object") == [("lives_in", "Lima")]
+    # The erased move still ends the home before it.
+    assert project.facts() == []
+    assert [(row["predicate"], row["object"]) for row in project.table("history")] == [("lives_in", "Lima")]

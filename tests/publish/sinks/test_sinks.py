@@ -1,6 +1,7 @@
 """Each sink, on a real engine, through random runs, corrections, rollbacks, outages and erasures."""
 
 import json
+import gc
 import random
 import uuid
 from contextlib import closing, contextmanager, nullcontext
@@ -67,6 +68,8 @@ class Sinks:
         self.project.configure(sinks=self.settings | {"graph": graph})
         with self.qdrant():
             yield
+        # The lock file that a refused client left open is closed here, and not during another test.
+        gc.collect()
         self.admin(f"alter database {self.database} allow_connections true")
         self.project.configure(sinks=self.settings)
 

@@ -57,6 +57,7 @@ def test_each_decision_takes_the_row_that_was_pressed(project, serve, page):
     press(page, "Preview")
     confirm(page, "Correct", "NowjazzAfterblues")
     kept = {(None, "allergic_to", "nuts"), (None, "lives_in", "Turin"), (None, "likes", "blues")}
+    kept.add((None, "note", "I moved to Turin."))
     assert facts(project) == kept
 
     press(page, "Add a correction…")

@@ -135,13 +135,14 @@ def test_a_token_is_needed_and_gives_only_its_rights(guarded, service):
 
 def test_the_console_shows_a_token_only_its_tenant(guarded):
     query = {"subject": ODD, "status": "stale", "older": 1, "newer": 1}
-    for route in ("session", "people", "person", "prompt", "evidence", "review", "versions", "comparison"):
+    routes = ("session", "people", "person", "prompt", "evidence", "requests", "review", "shared", "versions")
+    for route in (*routes, "comparison"):
         assert guarded.get(f"/v1/console/{route}", params=query).status_code == 401
         seen = (
             guarded.get(f"/v1/console/{route}", params=query, headers=bearer("acme")).raise_for_status().text
         )
         assert "csv" not in seen and "f%20" not in seen and '"active":2' not in seen
-    for route in ("run", "rejects"):
+    for route in ("store", "rejects"):
         assert guarded.get(f"/v1/console/{route}", headers=bearer("acme")).status_code == 403
 
 
