@@ -1,4 +1,6 @@
-"""Runs the dbt recipe of docs/sinks.md on the demo, before and after a correction. dbt is too slow for the tests.
+"""Runs the dbt recipe of docs/reference/sinks.md on the demo, before and after a correction.
+
+dbt is too slow for the tests.
 
 python -m benchmarks.dbt_recipe [--dbt PROGRAM]
 """
@@ -16,7 +18,7 @@ from factfold import MemoryWriter, pipeline
 from factfold.config.load import load_config
 from factfold.config.sample import copy_sample
 
-PAGE = Path(__file__).parents[1] / "docs" / "sinks.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "sinks.md"
 
 
 def formats(dbt: str, folder: Path) -> dict[str, int]:

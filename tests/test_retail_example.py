@@ -1,4 +1,4 @@
-"""The example of docs/habits.md, against a query that shares nothing with the pipeline."""
+"""The example in docs/examples/retail, against a query that shares nothing with the pipeline."""
 
 import shutil
 from pathlib import Path

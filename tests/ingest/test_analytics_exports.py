@@ -1,4 +1,4 @@
-"""The mappings in docs/logs.md, as they are written there."""
+"""The mappings in docs/reference/formats.md, as they are written there."""
 
 import json
 import re
@@ -12,7 +12,7 @@ import pytest
 from factfold.config.load import load_config
 from tests.ingest.parsing import column, parsed, write
 
-PAGE = Path(__file__).parents[2] / "docs" / "logs.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "formats.md"
 EVENT = "Report Exported"
 SEGMENT = {
     "type": "track",

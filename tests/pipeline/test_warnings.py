@@ -81,7 +81,8 @@ def test_the_docs_list_every_code():
     root = Path(__file__).parents[2]
     source = "".join(file.read_text() for file in (root / "pipelines").rglob("*.py"))
     raised = set(re.findall(r'\bwarn\(\s*"(\w+)"', source))
-    section = (root / "docs/operations.md").read_text().partition("## Warnings")[2].partition("\n## ")[0]
+    page = (root / "docs/reference/operations.md").read_text()
+    section = page.partition("## Warnings")[2].partition("\n## ")[0]
 
     assert "source_silent" in raised
     assert raised <= REMEDIES.keys() == set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE))

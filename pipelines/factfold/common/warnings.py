@@ -1,4 +1,4 @@
-"""How any step warns. `docs/operations.md` lists each code with its remedy."""
+"""How any step warns. `docs/reference/operations.md` lists each code."""
 
 import logging
 from collections.abc import Iterator

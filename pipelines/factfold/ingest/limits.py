@@ -1,4 +1,4 @@
-"""The most that one record may hold. `docs/logs.md` states these to users."""
+"""The most that one record may hold. `docs/reference/formats.md` states these to users."""
 
 from factfold.config.source import Source
 

@@ -22,7 +22,7 @@ from factfold.serve.http.service import Service
 from factfold.serve.watch import Watcher
 from tests.reader.publishing import publish
 
-DOCS = Path(__file__).parents[3] / "docs"
+PAGE = Path(__file__).parents[3] / "docs" / "reference" / "api.md"
 TOKENS = {"FACTFOLD_TOKEN": "secret", "READ_TOKEN": "reader"}
 
 
@@ -57,7 +57,7 @@ def test_what_is_posted_is_soon_known_and_outlives_a_kill(project, monkeypatch, 
             monkeypatch.setenv("FACTFOLD_URL", url)
             monkeypatch.setenv("FACTFOLD_TOKEN", "secret")
             (tmp_path / "client.py").write_text(
-                re.search(r"```python\n(import json.*?)```", (DOCS / "agents.md").read_text(), re.S)[1]
+                re.search(r"```python\n(import json.*?)```", PAGE.read_text(), re.S)[1]
             )
             # It posts "I live in Tartu."
             call = runpy.run_path(tmp_path / "client.py")["call"]
