@@ -18,7 +18,7 @@ from factfold.reader.records import Fact
 from factfold.reader.search import meaning, vectors_of
 from factfold.reader.snapshot import Snapshot
 from factfold.text.embedding import Vectors, embedder_for_queries
-from factfold.text.words import Scores, name_as_text, topic_words
+from factfold.text.words import Scores, mentions, name_as_text, topic_words
 
 # Of a subject's changes and notes, only the latest are compared with all the rest.
 _MAX_CANDIDATES = 500
@@ -154,6 +154,21 @@ def changes_of(snapshot: Snapshot, subject: str) -> Changes:
         ("changes", subject), lambda: Changes(snapshot, snapshot.facts(subject))
     )
     return changes
+
+
+def outdated_changes(snapshot: Snapshot, subject: str, held: Sequence[Fact]) -> set[str]:
+    """The ids of the notes, such as "I moved to Lisbon", whose new value has since been ended or corrected."""
+    notes = [fact for fact in held if fact.is_change and fact.predicate == NOTE]
+    held_ids = {fact.fact_id for fact in held}
+    ended = defaultdict(list)
+    for interval in snapshot.history(subject) if notes else ():
+        if interval.valid_to and interval.fact_id not in held_ids and interval.valid_from < interval.valid_to:
+            ended[interval.valid_from].append(interval.object)
+    return {
+        note.fact_id
+        for note in notes
+        if any(mentions(note.object, value) for value in ended[note.last_supported_at])
+    }
 
 
 def _words_of(fact: Fact) -> set[str]:

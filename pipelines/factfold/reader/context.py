@@ -8,7 +8,7 @@ from operator import itemgetter
 from factfold.common.names import COHORT_SUBJECT, INSTRUCTION, MEMORY_TAG, NOTE
 from factfold.errors import ConfigError
 from factfold.reader.block_lines import EXPERIENCE_HEADING, fact_line, quotation_line
-from factfold.reader.changes import FIRM, changes_of
+from factfold.reader.changes import FIRM, changes_of, outdated_changes
 from factfold.reader.quotations import Quotation, quotations, repeats, zone_of
 from factfold.reader.records import Fact
 from factfold.reader.search import ranked
@@ -35,9 +35,10 @@ def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters:
         raise ConfigError(f"The block's own tags take {len(_EMPTY)} characters, so {max_chars} is too few.")
     manifest = snapshot.manifest
     own = [fact for fact in snapshot.facts(subject) if fact.subject != COHORT_SUBJECT]
-    facts = select(own, manifest, **filters)
     # A change that has faded, or that a filter leaves out, still changes what is shown.
     held = select(own, manifest, status=None, as_of=filters.get("as_of"))
+    outdated = outdated_changes(snapshot, subject, held)
+    facts = [fact for fact in select(own, manifest, **filters) if fact.fact_id not in outdated]
     page = _Page(snapshot, subject, held)
 
     core = _core([fact for fact in facts if not fact.is_change], manifest)
@@ -51,7 +52,7 @@ def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters:
     said = (
         [] if query.strip() else _latest_first(fact for fact in facts if fact.basis in ("stated", "pinned"))
     )
-    untied = page.untied_after([*core, *essential, *found])
+    untied = [fact for fact in page.untied_after([*core, *essential, *found]) if fact.fact_id not in outdated]
     # A few such changes are worth their room. Of many, each is unlikely to matter, and gets what room is left.
     pressing = untied if len(untied) <= _MAX_UNTIED else []
     marked = [fact for fact in core if manifest.predicate(fact.predicate).core]
