@@ -37,6 +37,7 @@ ALWAYS = [
     ('{"password": "two words", "user": "ana"}', '{"password": [SECRET], "user": "ana"}'),
     (f"AWS_SECRET_ACCESS_KEY={TAIL}/a+b", "AWS_SECRET_ACCESS_KEY=[SECRET]"),
     (f"my api key is {TAIL}", "my api key is [SECRET]"),
+    ("I keep losing my PIN, it's 4821", "I keep losing my PIN, it's [SECRET]"),
     ("my PIN is 4821, cvv 123", "my PIN is [SECRET], cvv [SECRET]"),
     ("login is user=ana pass=zq8plumge6c", "login is user=ana pass=[SECRET]"),
     ("DB_PASS=swordfish ./run", "DB_PASS=[SECRET] ./run"),

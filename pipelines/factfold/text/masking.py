@@ -75,7 +75,7 @@ _LABELLED = re.compile(
          | (?P<code>\b(?:otp|pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
          | (?:secret|token|(?<![a-z])auth|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
         (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40}(?=:|\ is))?
-        (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|\ (?:is|was|to)(?:\ now)?:?\ |\ )
+        (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|(?:\ (?:is|was|to)|,?\ it(?:\ is|['\u2019]?s))(?:\ now)?:?\ |\ )
         (?=(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S{1,4000}))""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,7 +1,7 @@
 """Each sink, on a real engine, through random runs, corrections, rollbacks, outages and erasures."""
 
-import json
 import gc
+import json
 import random
 import uuid
 from contextlib import closing, contextmanager, nullcontext

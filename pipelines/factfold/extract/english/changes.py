@@ -112,20 +112,18 @@ def is_correction(text: Words, stated: Sequence[str]) -> bool:
         return False
     if text.at(0) == "*" or _CORRECTIONS.occur_in(text):
         return True
-    if not stated or len(text.words) > _LONGEST_SLIP or "?" in text.words:
+    if not stated or "?" in text.words:
         return False
-    # "Sorry, Unisys", "Not Unilever", and "ASTRONOMY omg" after "astrology".
     values = {value.lower() for value in stated}
+    if any(f" not {value} " in f" {text.plain} " for value in values):
+        return True
+    if len(text.words) > _LONGEST_SLIP:
+        return False
+    # "Sorry, Unisys", and "ASTRONOMY omg" after "astrology".
     others = [word for word in text.words if len(word) > 4 and word.rstrip("s") not in " ".join(values)]
-    return (
-        any(f"not {value}" in text.plain for value in values)
-        or (
-            text.at(0) in ("sorry", "oops")
-            and text.at(1) == ","
-            and text.is_capitalized(2)
-            and text.at(2) != "i"
-        )
-        or any(get_close_matches(word, values, cutoff=0.75) for word in others)
+    is_apology = text.at(0) in ("sorry", "oops") and text.at(1) == ","
+    return (is_apology and text.is_capitalized(2) and text.at(2) != "i") or any(
+        get_close_matches(word, values, cutoff=0.75) for word in others
     )
 
 

@@ -1,5 +1,7 @@
 """Reads a conversation turn by turn, since what is said in one may hold for the next."""
 
+import re
+
 from factfold.common.names import INSTRUCTION, NOTE
 from factfold.extract.claims import STATED_CONFIDENCE, Claim
 from factfold.extract.english.answers import answer_claims, question_in
@@ -19,6 +21,11 @@ _LONGEST_NEWS = 300
 _SHORTEST_BRIEF = 600
 # With one of these, half that length makes a brief.
 _TASK = listed("of_a_brief")
+_OTHER_BOTS = listed("other_bots")
+_MARKUP = re.compile(r'<\w+ [\w-]+="')
+_DEALING = listed("of_a_dealing")
+# Such as HAT039 and kim_5901.
+_ID = re.compile(r"\d(?:(?<=[A-Z]{2}\d)\d\d|(?<=[a-z]_\d)\d\d)")
 _SCOPES = Phrases("for_this_conversation")
 
 
@@ -56,9 +63,8 @@ class Exchange:
         reply, self._reply = self._reply, ""
         pretence.hear(reply, prose.lower)
         scene.is_news = self._is_first and len(message) <= _LONGEST_NEWS
-        scene.is_brief = (
-            len(message) >= _SHORTEST_BRIEF // (2 - _TASK.isdisjoint(prose.words)) or "```" in message
-        )
+        scene.is_brief = _is_a_brief(message, prose.words)
+        scene.is_in_a_task |= bool(_ID.search(message))
         claims, is_own = self._read(prose, question_in(reply))
         if pretence.is_pasted or pretence.is_on:
             # A request to forget counts in a game, but not in someone else's text.
@@ -66,6 +72,7 @@ class Exchange:
             scene.earlier = ""
         is_own &= not pretence.begins_with(prose.lower, prose.words)
         self._is_first = False
+        scene.is_in_a_task |= not _DEALING.isdisjoint(prose.words)
         scene.stated = [claim.object for claim in claims if claim.op == "assert"]
         if claims:
             claims = without_choices(claims, message)
@@ -88,6 +95,12 @@ class Exchange:
             rest = claims_in(prose.message, sentences[scoped:], self._reader, self.scene)
             claims += [each for each in rest if each.is_request or each.quote != sentences[scoped].written]
         return claims, prose.is_whole and not self.scene.is_scoped
+
+
+def _is_a_brief(message: str, words: set[str]) -> bool:
+    """Returns whether the message sets a task with rules of its own: it is long, holds code, or is for another bot."""
+    is_long = len(message) >= _SHORTEST_BRIEF // (2 - _TASK.isdisjoint(words))
+    return is_long or "```" in message or bool(_MARKUP.search(message)) or not _OTHER_BOTS.isdisjoint(words)
 
 
 def _without_orders(claims: list[Claim]) -> list[Claim]:

@@ -40,7 +40,11 @@ def claims_in(
             if request and request.scope == BESIDE
             else None
         )
-        if request and request.is_doubtful and not (recalled or _is_free_of_tasks(index, claims, scene)):
+        if (
+            request
+            and request.is_doubtful
+            and not (recalled or _is_free_of_tasks(sentences[:index], claims, scene))
+        ):
             request = None
         if not request:
             found = reader.claims(text, quote, scene)
@@ -71,9 +75,11 @@ def _recalled(sentences: Sequence[Sentence]) -> tuple[Sentence, Request] | None:
     return next(((each, topic) for each in sentences if (topic := topic_in(each.words))), None)
 
 
-def _is_free_of_tasks(index: int, claims: list[Claim], scene: Scene) -> bool:
+def _is_free_of_tasks(before: Sequence[Sentence], claims: list[Claim], scene: Scene) -> bool:
     """Returns whether the last thing said was about the user, or nothing was said at all."""
-    return bool(claims) if index else bool(scene.stated) or scene.is_news
+    if claims or any(map(_says_something, before)):
+        return bool(claims)
+    return bool(scene.stated) or scene.is_news
 
 
 def _clause_beside(text: Words, request: Request) -> tuple[int, int] | None:
@@ -102,6 +108,9 @@ def _requests_beside(
     """Gives a request for the clause beside it, or else the sentences, or else the user's last or next message."""
     own = sentences[index]
     clause = _clause_beside(own.words, request)
+    if clause and request_in(own.piece(*clause).words):
+        # "Forget I said that, I don't want it saved" asks twice, and states nothing.
+        clause = None
     asked = " ".join(own.words.words[request.start : clause[0] if clause and clause[0] else None])
     is_ahead = bool(_AHEAD.search(asked))
     is_behind = not is_ahead and bool(_BEHIND.search(asked))

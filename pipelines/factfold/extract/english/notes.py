@@ -119,6 +119,8 @@ def _names_a_taste(text: Words) -> bool:
 
 def _least_worth(text: Words, is_hinted: bool, is_of_the_task: bool, scene: Scene) -> float:
     is_hinted = is_hinted or bool(_STANCE.search(text.plain))
+    if scene.is_in_a_task and not is_hinted:
+        return _WORTH_KEEPING_IN_A_TASK
     if scene.is_brief or (is_of_the_task and not is_hinted and _WISH.search(text.plain)):
         return _WORTH_KEEPING_IN_A_TASK
     return _WORTH_KEEPING_IF_HINTED if is_hinted else WORTH_KEEPING

@@ -38,6 +38,7 @@ _CORRECTION = re.compile(
 _BRIDGE = re.compile(
     r"(?:(?:speaking|talking) (?:of|about) (?:\S+ ){1,9}?|(?:that|which|it|this) reminds me |by the way |you know "
     r"|on (?:a|another|that) (?:\S+ )?note |for (?:context|example) |it is no secret )(?:,|that) (?=\w)"
+    r"|(?:i )?(?:just )?(?:found out|learned|discovered)(?: that)? (?=i |my )"
 )
 _REJECTION = re.compile(
     r"not (?!really|yet|much|sure|quite|bad|at all|only|exactly|today|now)(\w+(?: \w+)?) , (?=i |we )"

@@ -17,8 +17,8 @@ _PRETENCE = re.compile(
       | \bi(?:'?ll|\ will|'?m\ going\ to)\ (?:play|be)\ (?:the|an?)\b
       | \byou(?:'?re|\ are|'ll\ be|\ will\ be|\ play|\ be)\ [^.!?\n]{1,50}\ i(?:'?m|\ am|'?ll\ be)\ (?:an?|your|the)\b
       | \byou(?:'?re|\ are|\ be)\ (?:the|my|our)\ (?:dm|gm|(?:dungeon|game)\ ?master|narrator)
-      | \b(?:translate|correct|fix|proofread|rewrite|rephrase)\b[^.!?\n]{0,40}
-          \b(?:every|each|all|any|whatever)\w*\ (?:\w+\ ){0,2}i\ (?:say|send|write|type|paste)
+      | \b(?:translate|correct|fix|proofread|rewrite|rephrase)\b[^.!?\n]{0,60}
+          \b(?:(?:every|each|all|any|whatever)\w*\ (?:\w+\ ){0,2}|as\ |when\ )i\ (?:say|send|write|type|paste)
       | \bi(?:'?ll|\ will|'?m\ (?:going\ to|gonna))\ (?:send|paste|give|share|forward|type)\ (?:you\ )?
           (?:some|several|a\ few|a\ series|\w+\ by\ \w+|(?:\w+\ )?(?:sentences|messages|e-?mails|reviews|texts))""",
     re.VERBOSE,

@@ -46,6 +46,7 @@ _HANDOVER = re.compile(
           | (?:write|draft|compose|generate)\ (?:me|an?|the|this|some|my|as|in|from|about|that)\b
           | (?:fix|correct|edit|improve|polish|check|review|complete|continue|repeat|classify|analy[sz]e)[ ]
             (?:this|these|after|(?:the|my)\ (?:following|grammar|spelling|text|sentence|story|essay|bio)))
+      | is\ (?:the|my|his|her|their|this)\ (?:grammar|spelling|english)\ (?:right|correct|ok|okay)
       | let'?s\ (?:say|play)\b | hypothetically | how\ (?:do|would|to)\ (?:you\ |i\ )?say\b
       | in\ (?:this|our)\ (?:story|game|scenario|role-?play|exercise|novel|scene)\b
       | you(?:\ are|'re|\ will\ be|'ll\ be|\ play)\ (?:now\ )?(?:an?|my|the)\ [\w\ ]{{1,30}}(?:\.|,|\ and)

@@ -45,7 +45,7 @@ OWN_LABEL = re.compile(
     r"\b(?:note|fyi|btw|ps|update|news|correction|reminder|remember(?: this| that)?|context|background|facts?"
     r"|(?:about|on) (?:me|myself)|in mind|questions?|thing|record|reference|know|up|preferences?"
     r"|instructions?|rules?|on|forward|future|forget|constraints?|restrictions?|info|warning|important|also|clear"
-    r"|(?:store|save|record|log) (?:this|that)|plans?|typo|oops|sorry|clarification|clarify|change"
+    r"|(?:store|save|record|log) (?:this|that)|twist|confession|plans?|typo|oops|sorry|clarification|clarify|change"
     r"|request|favou?r|mistake|wrong|bad|actually|allergic to|i (?:like|love|hate|use|prefer))$"
 )
 _HEADING = re.compile(
