@@ -1,8 +1,8 @@
 """What every extractor takes and gives. `extract.step` stores the result, and asks only for what has changed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from factfold.extract.claims import Claim
 
@@ -33,11 +33,3 @@ class Conversation(NamedTuple):
 
 # A conversation, with the claims of each user message by its key. One that is left out stays owed.
 Extraction = tuple[Conversation, Mapping[str, Sequence[Claim]]]
-
-
-class Extractor(Protocol):
-    @property
-    def fingerprint(self) -> str:
-        """Changes whenever a conversation could give other claims, so that all are read again."""
-
-    def read(self, conversations: Iterable[Conversation]) -> Iterator[Extraction]: ...

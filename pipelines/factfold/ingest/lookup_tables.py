@@ -74,7 +74,7 @@ def _store(shard: Shard, values: pa.Table) -> list[tuple[str, str, int, int]]:
     shard.give(incoming_lookup_values=values)
     if last := shard.setting("last_vote"):
         shard.bind(voted_read_id=last["read_id"])
-        shard.insert("stale_subjects", "relooked_subjects")
+        shard.insert("stale_subjects", "subjects_with_changed_lookups")
     shard.con.execute("delete from main.lookup_values")
     shard.insert("lookup_values", "permitted_lookup_values")
     is_unmatched = "(source, field, key) not in (select (source, field, key) from permitted_lookup_values)"

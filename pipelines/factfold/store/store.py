@@ -100,11 +100,6 @@ class Store:
     def adopt_key(self, sealer: Sealer) -> None:
         self.note(key_id=sealer.key_id)
 
-    def raise_format(self) -> None:
-        """Notes this format, so that earlier releases refuse the store."""
-        if int(self._marker()["format_version"]) < FORMAT_VERSION:
-            self.note(format_version=FORMAT_VERSION)
-
     def exists(self) -> bool:
         return (self.root / MARKER).exists()
 
