@@ -184,6 +184,19 @@ def test_room_that_is_left_takes_the_users_own_sentences_that_still_hold(tmp_pat
     assert values(store.context("a", "bread")) == ["Turin"]
 
 
+def test_a_later_sentence_that_names_a_facts_value_follows_it(tmp_path):
+    car, home = said("drives", "Subaru Outback", -10), said("lives_in", "Turin", -10)
+    days_said = {"The Outback is filthy.": -20, "They wrote off the Outback. Is Turin far?": -5}
+    messages = [
+        conversation(str(day), text, text, day=day)[0] | {"subject": "a"} for text, day in days_said.items()
+    ]
+    block = lines(FactStore(publish(tmp_path, [car, home], messages=messages)).context("a"))
+
+    (quoted,) = [line for line in block if "quotation" in line]
+    assert '"They wrote off the Outback."' in quoted
+    assert "drives" in block[block.index(quoted) - 1]
+
+
 def test_dates_are_in_the_time_zone_of_the_source(tmp_path):
     note = said("note", "I fly next Tuesday", 0)
     store = FactStore(publish(tmp_path, [note], timezones=("America/Lima",)))

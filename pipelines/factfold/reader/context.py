@@ -9,7 +9,7 @@ from factfold.common.names import COHORT_SUBJECT, INSTRUCTION, MEMORY_TAG, NOTE
 from factfold.errors import ConfigError
 from factfold.reader.block_lines import EXPERIENCE_HEADING, fact_line, quotation_line
 from factfold.reader.changes import FIRM, changes_of, outdated_changes
-from factfold.reader.quotations import Quotation, quotations, repeats, zone_of
+from factfold.reader.quotations import Quotation, later_mentions, quotations, repeats, zone_of
 from factfold.reader.records import Fact
 from factfold.reader.search import ranked
 from factfold.reader.selection import Filters, select
@@ -63,8 +63,11 @@ def block(snapshot: Snapshot, subject: str, query: str, max_chars: int, filters:
     room = max_chars - len(_EMPTY)
     notice = page.fit(wanted, room)
     quoted = quotations(snapshot, subject, query, held) if page.is_whole else []
-    page.fill([*filter(None, chain(*zip_longest(quoted, untied)))] if page.is_whole else [], room)
-    lines = page.lines([*core, *essential, *found, *said, *untied, *quoted])
+    mentions = later_mentions(snapshot, subject, wanted, held) if page.is_whole else {}
+    extras = zip_longest(chain(*mentions.values()), quoted, untied)
+    page.fill([*filter(None, chain(*extras))] if page.is_whole else [], room)
+    order = (item for fact in (*core, *essential, *found, *said) for item in (fact, *mentions.get(fact, ())))
+    lines = page.lines([*order, *untied, *quoted])
     if experience := [page.kept[fact] for fact in shared if fact in page.kept]:
         lines += [EXPERIENCE_HEADING, *experience]
     return "\n".join([f"<{MEMORY_TAG}>", *lines, *notice, f"</{MEMORY_TAG}>"])

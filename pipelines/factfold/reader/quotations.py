@@ -1,4 +1,4 @@
-"""Chooses the subject's own past sentences that bear on a query."""
+"""Chooses the subject's own past sentences that bear on a query, or on a fact that is shown."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,10 @@ from factfold.text.words import WordIndex, mentions, topic_words, words
 _MAX_MESSAGES = 24
 _MAX_QUOTATIONS = 12
 _MAX_CHARACTERS = 400
+_LATEST_MESSAGES = 500
+_MAX_MENTIONS = 2
+# A sentence names a value if it has words with this share of the value's letters: "Outback" of "Subaru Outback".
+_SHARE_THAT_NAMES = 0.4
 _WORDS_WEIGHT = 0.3
 # Without a word of the query, a sentence needs this cosine.
 _MIN_MEANING = 0.25
@@ -43,9 +47,7 @@ def quotations(snapshot: Snapshot, subject: str, query: str, held: Sequence[Fact
         return []
     index = snapshot.from_messages(subject, MessageIndex)
     held_ids = {fact.fact_id for fact in held}
-    # A message that stated something which has since ended, expired or been corrected is not quoted at all.
-    places = [at for at in index.quotable if held_ids.issuperset(index.details[at]["fact_ids"] or ())]
-    if not places:
+    if not (places := _places_that_hold(index, held_ids)):
         return []
     scores = index.words.scores(query)[places]
     scores *= _WORDS_WEIGHT / (scores.max() or 1)
@@ -60,11 +62,40 @@ def quotations(snapshot: Snapshot, subject: str, query: str, held: Sequence[Fact
     candidates = []
     for at in sorted(best, key=lambda at: index.times[at], reverse=True):
         for quotation in _sentences(index.messages[at], index.details[at]):
-            is_ended = any(quotation.time <= end and mentions(quotation.text, value) for value, end in ended)
-            if not is_ended and wording(quotation.text) not in found:
+            if not _is_ended(quotation, ended) and wording(quotation.text) not in found:
                 found.add(wording(quotation.text))
                 candidates.append(quotation)
     return _ranked(snapshot, candidates, query)[:_MAX_QUOTATIONS]
+
+
+def later_mentions(
+    snapshot: Snapshot, subject: str, shown: Sequence[Fact], held: Sequence[Fact]
+) -> dict[Fact, list[Quotation]]:
+    """The subject's last sentences that name a stated fact's value again and do not state it.
+
+    One may be a change in words that no extractor took for one, as "The asthma was a misdiagnosis" is.
+    """
+    stated = [fact for fact in shown if fact.basis == "stated" and not fact.is_change]
+    if not stated or not snapshot.manifest.has_messages:
+        return {}
+    index = snapshot.from_messages(subject, MessageIndex)
+    held_ids = {fact.fact_id for fact in held}
+    places = set(_places_that_hold(index, held_ids))
+    latest = snapshot.index(("latest sentences", subject), lambda: _latest_sentences(index))
+    found = {}
+    for fact in stated:
+        value = topic_words(fact.object)
+        least = max(_SHARE_THAT_NAMES * sum(map(len, value)), 1)
+        found[fact] = [
+            quotation
+            for at, quotation, said in latest
+            if not said.isdisjoint(value)
+            and quotation.time > fact.last_supported_at
+            and at in places
+            and sum(map(len, said & value)) >= least
+        ][:_MAX_MENTIONS]
+    ended = _ended_values(snapshot, subject, held_ids) if any(found.values()) else []
+    return {fact: [each for each in own[::-1] if not _is_ended(each, ended)] for fact, own in found.items()}
 
 
 def repeats(quotation: Quotation, fact: Fact) -> bool:
@@ -88,6 +119,25 @@ def zone_of(snapshot: Snapshot, fact: Fact) -> tzinfo:
     if fact.basis != "stated" or not snapshot.manifest.has_messages:
         return UTC
     return ZoneInfo(snapshot.from_messages(fact.subject, MessageIndex).zones.get(fact.fact_id) or "UTC")
+
+
+def _places_that_hold(index: MessageIndex, held_ids: set[str]) -> list[int]:
+    """A message that stated something which has since ended, expired or been corrected is not quoted at all."""
+    return [at for at in index.quotable if held_ids.issuperset(index.details[at]["fact_ids"] or ())]
+
+
+def _latest_sentences(index: MessageIndex) -> list[tuple[int, Quotation, set[str]]]:
+    """The sentences of the last messages, latest first, each with its message's place and its words."""
+    places = sorted(index.quotable, key=lambda at: index.times[at])[-_LATEST_MESSAGES:]
+    return [
+        (at, quotation, topic_words(quotation.text))
+        for at in places
+        for quotation in _sentences(index.messages[at], index.details[at])
+    ][::-1]
+
+
+def _is_ended(quotation: Quotation, ended: Sequence[tuple[str, datetime]]) -> bool:
+    return any(quotation.time <= end and mentions(quotation.text, value) for value, end in ended)
 
 
 def _sentences(message: dict[str, Any], details: dict[str, Any]) -> Iterator[Quotation]:
