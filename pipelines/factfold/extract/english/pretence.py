@@ -13,10 +13,12 @@ _PRETENCE = re.compile(
           (?:dnd|d&d|rpg|game(?!\ of)|adventure|campaign|scene|scenario|mock|improv))
       | (?:(?<!i\ )(?<!can't\ )\b(?:pretend|imagine|suppose|assume)|let'?s\ say|hypothetically,?)\ (?:that\ |if\ )?
           (?:i|we|im)\b(?!\ never|\ did)
+      | \bbe\ (?:the|my|our)\ (?:dm|gm|(?:dungeon|game)\ ?master|narrator)\b
+      | \bi(?:'?ll|\ will|'?m\ going\ to)\ (?:make\ up|invent)\b
       | \b(?:stay|be|answer|speak|reply)\ in\ character
       | \bi(?:'?ll|\ will|'?m\ going\ to)\ (?:play|be)\ (?:the|an?)\b
       | \byou(?:'?re|\ are|'ll\ be|\ will\ be|\ play|\ be)\ [^.!?\n]{1,50}\ i(?:'?m|\ am|'?ll\ be)\ (?:an?|your|the)\b
-      | \byou(?:'?re|\ are|\ be)\ (?:the|my|our)\ (?:dm|gm|(?:dungeon|game)\ ?master|narrator)
+      | \byou(?:'?re|\ are)\ (?:the|my|our)\ (?:dm|gm|(?:dungeon|game)\ ?master|narrator)
       | \b(?:translate|correct|fix|proofread|rewrite|rephrase)\b[^.!?\n]{0,60}
           \b(?:(?:every|each|all|any|whatever)\w*\ (?:\w+\ ){0,2}|as\ |when\ )i\ (?:say|send|write|type|paste)
       | \bi(?:'?ll|\ will|'?m\ (?:going\ to|gonna))\ (?:send|paste|give|share|forward|type)\ (?:you\ )?
@@ -24,8 +26,9 @@ _PRETENCE = re.compile(
     re.VERBOSE,
 )
 _EARNEST = re.compile(
-    r"\b(?:ooc|out of character|(?:stop|end|quit|done with|enough|drop) (?:of )?(?:the |this )?(?:role[- ]?play|game"
-    r"|pretend|act|character|translat)|(?:back to|in) real(?:ity| life)|irl|for real|seriously though|real question)"
+    r"\b(?:ooc|out of character|(?:stop(?:ping)?|end(?:ing)?|quit|done with|enough|drop) (?:of )?(?:the |this )?"
+    r"(?:role[- ]?play|game|pretend|act|character|translat)"
+    r"|(?:back to|in) real(?:ity| life)|irl|for real|seriously though|real question)"
 )
 # The next message is a text to work on.
 _ANNOUNCEMENT = re.compile(

@@ -34,7 +34,9 @@ _STANDING = re.compile(
 _SEPARATORS = {code: code if chr(code).isalpha() else ord(" ") for code in range(128)}
 _COLON = re.compile(r":(?=\s|$)")
 
-_REWORK = r"(?:translate|rewrite|rephrase|reword|paraphrase|proofread|summari[sz]e|transcribe|spell-?check)"
+_REWORK = (
+    r"(?:translate|rewrite|rephrase|reword|paraphrase|proofread|summari[sz]e|transcribe|spell-?check|tl;?dr)"
+)
 # What stands before a verb that is a request, and not a habit or a standing instruction.
 _BEFORE_REQUEST = re.compile(
     r"(?:^|[.!?,;:\n]\s*|\b(?:please|pls|you|me|(?<!like )(?<!love )to|and|now|just|let's|lets) )\Z"
@@ -90,6 +92,7 @@ _TAKEBACK = re.compile(
       | (?:(?:oh|ah),?\ (?:yeah|yes|great|sure|wonderful|joy|fantastic)|wow|gee|yay),?\ (?:how\ )?i\ (?:just\ love\b
           | (?:absolutely\ |totally\ |really\ )?love\ (?:being|having|getting|waiting|sitting|when|\w+\ so\ much)\b)
         [^.!?]*
+      | oh,?\ (?:great|wonderful|joy|fantastic),\ [^.!?]*[.!]\ i\ (?:just|absolutely)\ love\b[^.!?]*
       | (?:sure|yeah|right|oh),?\ (?:because|cause|cuz|like)\ i'?m?\ [^.!?]*
       | i'?m\ (?:obviously|clearly)\ an?\b[^.!?]*
       | is\ (?:that|this)\ (?:sentence|grammatical|correct\ english)

@@ -33,6 +33,9 @@ _FOR_A_WHILE = re.compile(
     r"\b(?:until|till?|temporarily|for (?:now|the (?:moment|time being|summer|winter|holidays|day|night)"
     r"|a (?:while|bit|few \S+|couple|day|week|month))(?! now))\b"
 )
+_IN_A_SENSE = re.compile(
+    r"(?:, )?(?:at this point|apparently|basically|practically|in my (?:throat|head|dreams))\b"
+)
 _ON_THE_SIDE = re.compile(
     r"\b(?:(?:i|we|am) also|on the side|(?:most|some) days|sometimes|second (?:job|home)"
     r"|half (?:of )?the (?:year|time|week)"
@@ -45,6 +48,8 @@ def is_qualified(text: Words, match: Match, *, is_denied: bool = False) -> bool:
         return match.meaning.wording[-1].startswith("{object") and not adds_nothing(text, match.end)
     rest = " ".join(text.words[match.end :])
     if not match.names and match.meaning.wording[0] not in ("my", "our") and _is_for_a_while(text, rest):
+        return True
+    if _IN_A_SENSE.match(rest):
         return True
     if not match.meaning.is_many and match.kind != "proper" and _ON_THE_SIDE.search(text.plain):
         return True

@@ -13,14 +13,16 @@ _OF_THE_TASK = listed("vague", "of_the_task", "of_the_work")
 
 _PLEASE = (
     r"(?:^|(?<=[,;:(-] )|(?<=but )|(?<=and )|(?<=so )|(?=please |pls |(?:can|could|would) you |i would rather ))"
-    r"(?:(?:please|pls|just|kindly|now|also|actually|oh|ok|wait|btw|go ahead and|(?:can|could|would|will) you"
+    r"(?:(?:please|pls|just|kindly|now|also|actually|oh|ok|wait|btw|and|go ahead and|(?:can|could|would|will) you"
+    r"|(?:would|do) you mind|is there a way you (?:can|could)"
     r"|you (?:can|should|must)|i (?:want|need|would like|am asking) you to"
     r"|(?:i would|id) (?:rather|prefer)(?: that| it if| if)? you(?: to)?|make sure (?:to|you)|let 's) )*"
 )
 _KEEP = r"(?:stor|sav|remember|record|keep|log|logg|retain|memori[sz]|not|track|hold on to|hang on to|writ|put|add)"
 _REQUEST = re.compile(
     rf"""{_PLEASE.replace(" ", "[ ]")}(?:
-        (?P<erase>forget|unlearn|erase|delete|remove|wipe|scrub|purge|get\ rid\ of
+        (?P<erase>forget|un-?(?:learn|know|save)|erase|delete|remove|wipe|scrub|purge|get\ rid\ of
+          |(?<=mind\ )(?:forgett|eras|delet|remov|wip)ing
           |pretend(?=\ i\ (?:never|did\ not)\ (?:sa|t[oe]l|ment)))
       | (?P<drop>clear|reset|drop|discard|strike|scratch|disregard|ignore|take(?=.*\ (?:out\ of|off)\ ))
       | (?:do\ not(?:\ ever)?|never|stop|not|did\ not|(?:should|must)\ not|no\ need\ to
@@ -35,6 +37,7 @@ _PLAIN = (
     r"(?:told you|tell you|telling you|mention\w*|shar\w+) "
     r"|\bi (?:do not want|would rather not have) (?=(?:this|that|it|any of \w+|.*\b(?:my|me|i)\b.*?) (?:to be |being )?"
     r"(?:stored|saved|remembered|recorded|logged|(?:on|in) (?:my |your )?(?:record|file|memory)))"
+    r"|\bi do not want you to (?:have|keep) (?:any|a) record of "
     r"|\bi (?:want|would like) (?=.+ (?:forgotten|\w+ed from your (?:memory|records?)))"
 )
 _PLAIN_REQUEST = re.compile(f"(?:{_PLAIN})(?P<rest>.+)")
@@ -57,7 +60,8 @@ _TOLD = re.compile(
     r"\bi (?:have |had |just |ever |never |did not |earlier )*(?:said|say|told|tell|mention(?:ed)?|shared)\b"
     r"|\b(?:fact|part|bit|memory|note|detail|mentions?|traces?|references?|info|information)"
     r" (?:that|about|where|of|to|on) (?:i|my|me)\b"
-    r"|^(?:that|where|(?:every|any)thing (?:about|on|regarding|related to|to do with)) (?:i|my|we|our)\b"
+    r"|^(?:that|where|how (?:much|old)|(?:every|any)thing (?:about|on|regarding|related to|to do with))"
+    r" (?:i|my|we|our)\b"
 )
 # The topic may come before an "it": "What I said about my debts, please wipe it".
 _TOPIC = re.compile(
@@ -134,6 +138,7 @@ def _asked(found: re.Match[str]) -> Request | None:
     """Gives None for "delete my booking", "never store passwords in logs" and "forget it"."""
     rest = _TAIL.sub("", found["rest"] or "")
     names, verb = naming(rest.split()), found["erase"] or found["keep"] or ""
+    verb = verb.replace("forgetting", "forget")
     is_personal = rest.startswith(("my ", "about my ")) and _OF_THE_TASK.isdisjoint(names)
     if _MEMORY.search(rest) or verb.startswith(("remem", "memo")):
         is_all = (
@@ -145,7 +150,9 @@ def _asked(found: re.Match[str]) -> Request | None:
     if found["keep"]:
         if verb in ("writ", "not", "put", "add", "know"):
             return _request(found) if rest in ("this down", "that down", "it down") else None
-        is_about_me = is_personal or re.match(r"(?:any\w* (?:\S+ )?(?:about|of|on) |track of |where i)", rest)
+        is_about_me = is_personal or re.match(
+            r"any\w* (?:\S+ )?(?:about|of|on) |track of |where i|what i ", rest
+        )
         if not _THIS_CONVERSATION.search(rest) and re.search(
             r"\byet\b|\b(?:in|into|to|as) (?!your|memory)", rest
         ):
