@@ -38,6 +38,7 @@ ALWAYS = [
     (f"AWS_SECRET_ACCESS_KEY={TAIL}/a+b", "AWS_SECRET_ACCESS_KEY=[SECRET]"),
     (f"my api key is {TAIL}", "my api key is [SECRET]"),
     ("I keep losing my PIN, it's 4821", "I keep losing my PIN, it's [SECRET]"),
+    ("The alarm code is 739164, zip code 10115", "The alarm code is [SECRET], zip code 10115"),
     ("my PIN is 4821, cvv 123", "my PIN is [SECRET], cvv [SECRET]"),
     ("login is user=ana pass=zq8plumge6c", "login is user=ana pass=[SECRET]"),
     ("DB_PASS=swordfish ./run", "DB_PASS=[SECRET] ./run"),

@@ -64,7 +64,7 @@ _LABEL_HINTS = (
     "key",
     "bearer",
     "cv",
-    "y code",
+    " code",
 )
 _AUTHORIZATION = re.compile(
     r"(?i)(\bbearer |authorization[\"']?: ?[\"']?basic )(?=[a-z]*+[0-9._=-]\S)[\w.~+/=-]{12,}"
@@ -72,7 +72,8 @@ _AUTHORIZATION = re.compile(
 _LABELLED = re.compile(
     r"""(?:(?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pswd?|passw))
          | (?P<short>(?<![a-z])(?:pass|pw))
-         | (?P<code>\b(?:otp|pin(?:\ code|\ number)?|cv[vc]2?|security\ code))
+         | (?P<code>\b(?:otp|pin(?:\ code|\ number)?|cv[vc]2?
+            |(?:security|alarm|door|gate|safe|lock|lockbox|keypad|entry|access|verification)\ code))
          | (?:secret|token|(?<![a-z])auth|(?:api|access|secret|private|license|account)[ _-]?key|(?<![a-z])key))
         (?:\ for\ (?:[\w.@-]{1,40}\ ){0,2}?[\w.@-]{1,40}(?=:|\ is))?
         (?P<link>["']?[ \t]{0,4}[:=][ \t]{0,4}|(?:\ (?:is|was|to)|,?\ it(?:\ is|['\u2019]?s))(?:\ now)?:?\ |\ )

@@ -35,7 +35,7 @@ _AFTER_HOW = listed("after_how")
 _AFTER_ANY = listed("after_any")
 # After one of these, a question word goes on with the statement: "I know how much it costs".
 _GOES_ON = listed("verbs", "prepositions", "takes_a_clause") | _ASKS_HOW
-_GOES_ON |= {"which", "who", "that", "i", "always", "never", "not"}
+_GOES_ON |= {"which", "who", "that", "i", "always", "never", "not", "please"}
 
 
 def with_subject(text: Words) -> Words:
