@@ -15,6 +15,10 @@ def shown(page):
     return page.locator("main").inner_text()
 
 
+def card(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
 def press(page, name, within=None):
     (within or page).get_by_role("button", name=name, exact=True).press("Enter")
 

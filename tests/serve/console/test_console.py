@@ -64,7 +64,8 @@ def test_every_page_and_decision_by_keyboard_at_phone_width(page, url, project):
     for fact in ("allergic_to", "Vim"):
         unfold(page, fact)
     person = shown(page)
-    assert "x⟨U+202E⟩" in person and "It has 1 of 1 episodes, and needs 3." in person
+    assert "x⟨U+202E⟩" in person and "It has 1 of 1 episode, and needs 3." in person
+    assert "with 1 episode for it" in person and "(s)" not in person + store
     assert "- lives_in: Tartu (stated" in person and "since 2026-01-03" in person
     assert "sesame" not in page.content()
     press(page, "Show sensitive values")

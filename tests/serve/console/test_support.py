@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from factfold.analysis.explain.explanation import why_ended
 from factfold.store.store import Store
 from tests.project import CHATS, STATEMENTS, chat, said
-from tests.serve.console.browsing import confirm, press, shown, tab, unfold, visit
+from tests.serve.console.browsing import card, confirm, press, shown, tab, unfold, visit
 
 pytestmark = pytest.mark.slow
 
@@ -46,6 +47,13 @@ def test_each_decision_takes_the_row_that_was_pressed(project, serve, page):
     expect(page.locator("section", has_text="Facts").first.locator("summary")).to_have_count(1)
     page.get_by_label("Filter the facts").fill("")
 
+    press(page, "Forget…")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("stamp 199")
+    for end in (dialog.get_by_text("also known as anon-7"), dialog.get_by_role("button", name="Forget")):
+        expect(end).to_be_in_viewport(ratio=1)
+    press(page, "Cancel")
+
     press(page, "Erase…", unfold(page, "allergic_to of Mia"))
     press(page, "Preview")
     confirm(page, "Erase", "1 factallergic_to of Mia nuts")
@@ -54,6 +62,9 @@ def test_each_decision_takes_the_row_that_was_pressed(project, serve, page):
     assert "Rome" not in confirm(page, "Erase", "lives_in Rome (in the history)", "“I live in Rome.”")
     press(page, "Correct…", unfold(page, "jazz"))
     page.get_by_label("Value", exact=True).fill("blues")
+    press(page, "Preview")
+    press(page, "Back")
+    expect(page.get_by_label("Value", exact=True)).to_have_value("blues")
     press(page, "Preview")
     confirm(page, "Correct", "NowjazzAfterblues")
     kept = {(None, "allergic_to", "nuts"), (None, "lives_in", "Turin"), (None, "likes", "blues")}
@@ -84,3 +95,52 @@ def test_each_decision_takes_the_row_that_was_pressed(project, serve, page):
     assert "`" not in shown(page)
     assert [("409" in fault, "404" in fault) for fault in page.faults] == [(True, False), (False, True)]
     page.faults.clear()
+
+
+def test_what_ended_or_was_left_out_has_the_reason_and_quotes_of_explain(project, serve, page, endpoint):
+    claims = {"I use Jest": ("Jest", "assert"), "Ahora uso Vitest": ("Vitest", "replace")}
+    endpoint.answer = lambda text: endpoint.completion(
+        {"quote": text, "predicate": "uses", "object": claims[text][0], "op": claims[text][1]}
+    )
+    endpoint.judge = lambda later, earlier: (
+        "replaces" if (later["object"], earlier["object"]) == ("Vitest", "Jest") else "unrelated"
+    )
+    project.configure(
+        sources={"told": STATEMENTS, "chats": CHATS, "read": CHATS | {"path": "read/*", "extract": "llm"}},
+        predicates={},
+        llm={"base_url": endpoint.url, "model": "m", "retries": 0},
+    )
+    talks = ["I love jazz.", "I hate jazz.", "I live in Rome.", "I moved to Turin.", "I work at Brindle."]
+    talks.append("Please forget that I work at Brindle.")
+    project.write("chats/a.jsonl", [chat("ana", day, text) for day, text in enumerate(talks, 1)])
+    project.write("read/a.jsonl", [chat("ana", day, text) for day, text in enumerate(claims, 11)])
+    games = ["go", "chess", "bridge", "darts"]
+    told = [
+        said("ana", day, "plays", game, op) for game in games for day, op in ((1, "assert"), (2, "retract"))
+    ]
+    project.write("told/a.jsonl", [*told, said("ana", 1, "plays", "darts", entity="Mia")])
+    project.run()
+
+    visit(page, serve(), "ana")
+    ended = card(page, "Ended, left out or short")
+    for predicate, value in (("likes", "jazz"), ("uses", "Jest")):
+        explained, row = project.json("explain", "ana", predicate), unfold(ended, value).inner_text()
+        ending, first = (each for each in explained["statements"] if each["object"] == value)
+        assert why_ended(ending) in row and f"“{ending['quote']}”" in row and f"“{first['quote']}”" in row
+    assert f"The earlier words: “{ending['earlier_quote']}”" in row
+    row = unfold(ended, "Rome").inner_text()
+    assert "replaced it on 2026-01-04" in row and talks[2] in row and talks[3] in row
+    text = ended.inner_text()
+    assert all(game in text for game in games) and "Brindle" not in text
+    assert "works_at\nThe evidence of 1 episode is left out, because they asked to have it forgotten." in text
+
+    press(page, "Erase…", unfold(ended, "darts"))
+    press(page, "Preview")
+    confirm(page, "Erase", "1 factplays darts (in the history)")
+    assert "darts" not in ended.inner_text() and ("Mia", "plays", "darts") in facts(project)
+
+    project.command("hold")
+    press(page, "Dismiss…")
+    confirm(page, "Dismiss", "works_at Brindle")
+    expect(page.get_by_role("status")).to_contain_text("Publishing is held")
+    assert (None, "works_at", "Brindle") not in facts(project)

@@ -116,7 +116,8 @@ def dismiss(caller: Calling, body: Dismissal) -> Json:
         raise FactfoldError("This tenant has no such request.")
     with _deciding(caller, body) as pipeline:
         summary = dismiss_request(pipeline, body.request_id)
-    return Json({"owed": caller.may_see(summary["blocked"])})
+        is_held = pipeline.is_held
+    return Json({"owed": caller.may_see(summary["blocked"]), "is_held": is_held})
 
 
 @contextmanager

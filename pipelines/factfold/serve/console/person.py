@@ -5,14 +5,17 @@ from dataclasses import asdict
 
 from fastapi import APIRouter
 
+from factfold.analysis.explain.explanation import why_ended
 from factfold.analysis.explain.overview import claim_keys, overview
 from factfold.common.values import trimmed
 from factfold.privacy.decision_log import decision_log
 from factfold.privacy.requests import requests_to_forget
+from factfold.serve.console.absences import absent_values, left_out
 from factfold.serve.console.hiding import Hider, Row, hider_for
 from factfold.serve.http.access import IN_TURN, Calling
 from factfold.serve.http.gate import Json
 from factfold.serve.http.reading import Subject
+from factfold.store.manifest import Manifest
 
 router = APIRouter()
 
@@ -24,7 +27,7 @@ _NEWEST_SHOWN = 50
 def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
     manifest, hider = caller.service.table.manifest(), hider_for(caller, subject, reveal)
     facts = [asdict(fact) for fact in caller.reader.facts(subject, status=None)]
-    history = caller.reader.history(subject)
+    history = [asdict(interval) for interval in caller.reader.history(subject)]
     declared = caller.service.config.rules if caller.service.config else {}
     return Json(
         {
@@ -35,11 +38,11 @@ def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
                 hider.row(fact | claim_keys(manifest, fact["predicate"], fact))
                 for fact in sorted(facts, key=lambda fact: fact["status"])
             ],
-            "history": [hider.row(asdict(interval)) for interval in history],
+            "history": [hider.row(each | claim_keys(manifest, each["predicate"], each)) for each in history],
             "has_sensitive": any(info.sensitive for info in manifest.predicates.values()),
             "predicates": {
                 name: manifest.predicate(name).values
-                for name in sorted({*declared, *(interval.predicate for interval in history)})
+                for name in sorted({*declared, *(each["predicate"] for each in history)})
             },
         }
     )
@@ -54,15 +57,21 @@ def prompt(caller: Calling, subject: Subject, query: str = "", reveal: bool = Fa
 def evidence(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
     """Each predicate of which the subject has evidence, a fact or a correction; and the trail of decisions."""
     folder, hider = caller.service.folder, hider_for(caller, subject, reveal)
-    found = overview(folder, caller.tenant, subject)
+    found, manifest = overview(folder, caller.tenant, subject), caller.service.table.manifest()
     for each in found:
         hider.learn(each["predicate"], [*each["episodes"], *each["statements"], *each["corrections"]])
     return Json(
         {
-            "predicates": [_shown(each, hider) for each in found],
+            "predicates": [_shown(each, manifest, hider) for each in found],
             "trail": [hider.row(entry) for entry in reversed(decision_log(folder, caller.tenant, subject))],
         }
     )
+
+
+@router.get("/left-out", dependencies=IN_TURN)
+def excluded(caller: Calling, subject: Subject) -> Json:
+    as_of = caller.service.table.manifest().as_of
+    return Json(left_out(caller.service.folder, caller.tenant, subject, as_of))
 
 
 @router.get("/requests", dependencies=IN_TURN)
@@ -77,13 +86,18 @@ def requests(caller: Calling, subject: str | None = None, reveal: bool = False) 
     return Json(sorted(shown, key=lambda request: request["asked_at"], reverse=True))
 
 
-def _shown(explained: Row, hider: Hider) -> Row:
+def _shown(explained: Row, manifest: Manifest, hider: Hider) -> Row:
     predicate = explained["predicate"]
+    explained = explained | {"misses": absent_values(explained, manifest)}
     lists = {name: _newest(explained, explained[name]) for name in ("ballot", "episodes", "statements")}
+    for row in lists["statements"]:
+        row["why"] = why_ended(row) if row["op"] == "retract" else None
+        row["is_rewording"] = row["reason"] == "verdict_same"
     lists |= {name: explained[name] for name in ("corrections", "misses")}
     return {
         "predicate": predicate,
         "rule": explained["rule"],
+        "is_shared": manifest.predicate(predicate).min_subjects > 0,
         "reasons": {key: hider.text(why, predicate) for key, why in explained["reasons"].items()},
         **{name: [hider.row(row, predicate) for row in rows] for name, rows in lists.items()},
     }

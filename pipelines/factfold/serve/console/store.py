@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from fastapi import APIRouter
 
+from factfold.common.warnings import REMEDIES
 from factfold.consolidate import evidence
 from factfold.privacy.decision_log import decision_log
 from factfold.publish.sinks.delivery import sink_states
@@ -12,6 +13,7 @@ from factfold.serve.console.tenant import PAGE, Offset, about, tenant_figures
 from factfold.serve.http.access import IN_TURN, Calling
 from factfold.serve.http.gate import Json
 from factfold.store.decisions import Decisions
+from factfold.store.manifest import Manifest
 from factfold.store.runs import Run, list_runs
 from factfold.store.store import Store
 
@@ -32,8 +34,10 @@ def overview(caller: Calling) -> Json:
             "newest": manifest and about(manifest) | manifest.counts,
             "tenant": manifest and tenant_figures(caller),
             "held_at": Decisions.load(store).held_at,
+            "is_rollback": manifest and _is_rollback(manifest, service.table.manifests()),
             "runs": _shown(list_runs(store)),
             "sinks": sink_states(service.current_config(), store) if service.config else [],
+            "sink_remedy": REMEDIES["sink_behind"],
             "trail": [
                 {name: entry[name] for name in ("at", "action", "predicate", "subject_key")}
                 for entry in decision_log(service.folder, caller.tenant, None)[::-1][:PAGE]
@@ -47,6 +51,14 @@ def rejects(caller: Calling, offset: Offset = 0) -> Json:
     caller.check_sees_store()
     rows = evidence.rejects(caller.service.folder)
     return Json({"total": len(rows), "size": PAGE, "rows": rows[offset : offset + PAGE]})
+
+
+def _is_rollback(newest: Manifest, manifests: list[Manifest]) -> bool:
+    """A correction during a hold also restores a version, but passes over none."""
+    if (restored := newest.restored_from) is None:
+        return False
+    sources = {each.version: each.restored_from for each in manifests}
+    return any(sources.get(number) != restored for number in range(restored + 1, newest.version))
 
 
 def _shown(runs: list[Run]) -> list[Row]:

@@ -24,6 +24,7 @@ _LISTED = [
     "entity",
     "predicate",
     "object",
+    "basis",
     "status",
     "confidence",
     "evidence_count",
@@ -72,7 +73,7 @@ def review(caller: Calling, status: Literal["contested", "stale"], offset: Offse
 def shared(caller: Calling, offset: Offset = 0) -> Json:
     """The facts that belong to no one person: the agent's experience, and defaults."""
     manifest = caller.service.table.manifest()
-    facts = _facts(caller, manifest, [*_LISTED, "basis", "last_supported_at"]).filter(subject=COHORT_SUBJECT)
+    facts = _facts(caller, manifest, [*_LISTED, "last_supported_at"]).filter(subject=COHORT_SUBJECT)
     rows = facts.sort("basis", "evidence_count", descending=True, maintain_order=True)
     return Json(_page(rows, offset, Hider(manifest)))
 
@@ -110,9 +111,12 @@ def comparison(caller: Calling, older: int, newer: int, offset: Offset = 0) -> J
 
 
 def tenant_figures(caller: Caller) -> Row:
-    """The tenant's facts by status, and their changes since the last version that is not an interim one."""
+    """The tenant's facts by status, and their changes since the night before."""
     *earlier, newest = caller.service.table.manifests()
-    before = next((each for each in reversed(earlier) if not each.is_interim), None)
+    full = [each for each in reversed(earlier) if not each.is_interim]
+    # A correction publishes at the same `as_of`, and must not hide what the night changed.
+    nights = [each for each in full if each.as_of < newest.as_of and newest.restored_from is None]
+    before = next(iter(nights or full), None)
     facts = _facts(caller, newest)
     changes = _changes(_facts(caller, before) if before else facts.clear(), facts)
     return {

@@ -28,8 +28,14 @@ export function text(value) {
   return h("bdi", String(value ?? "").replace(INVISIBLE, code));
 }
 
+// Gives "1 episode" for the server's "1 episode(s)".
+export const plurals = (value) => String(value ?? "").replace(/\b(\d[\d,]*)((?: [a-z]+){1,2})\(s\)/g, (_, n, words) => `${n}${words}${n === "1" ? "" : "s"}`);
+
 // A message of the server's, which sets commands and settings in backticks.
-export const message = (value) => String(value ?? "").split(/`([^`]*)`/).map((part, place) => (place % 2 ? h("code", text(part)) : text(part)));
+export const message = (value) => plurals(value).split(/`([^`]*)`/).map((part, place) => (place % 2 ? h("code", text(part)) : text(part)));
+
+// Puts "item 2" before "item 10".
+export const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 export const number = (count) => count.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
@@ -49,7 +55,8 @@ export function meter(share, kind = "active") {
 
 // `columns` maps each heading to a function of the row. On a phone, each cell shows its heading.
 export function table(rows, columns) {
-  const cells = (row) => Object.entries(columns).map(([title, of]) => h("td", { "data-title": title }, h("div", of(row))));
+  const cell = (title, content) => h("td", { "data-title": title, "data-empty": !content.textContent }, content);
+  const cells = (row) => Object.entries(columns).map(([title, of]) => cell(title, h("div", of(row))));
   return h(
     "table",
     h("thead", h("tr", Object.keys(columns).map((title) => h("th", { scope: "col" }, title)))),
@@ -94,9 +101,9 @@ export function paged(fetchPage, show, place = loader()) {
 }
 
 // The first so many, and a button for the rest.
-export function some(items, most, show) {
+export function some(items, most, show, noun = "") {
   const place = h("div", items.slice(0, most).map(show));
-  const rest = button(`Show all ${number(items.length)}`, () => {
+  const rest = button(`Show all ${number(items.length)} ${noun}`.trim(), () => {
     rest.replaceWith(...items.slice(most).map(show));
     place.tabIndex = -1;
     place.focus({ preventScroll: true });
@@ -104,6 +111,9 @@ export function some(items, most, show) {
   if (items.length > most) place.append(rest);
   return place;
 }
+
+// A box that scrolls, also by keyboard, once its content is long.
+export const scrolling = (...content) => h("div.scroll", { tabindex: 0 }, content);
 
 // A label may be a pair, "fact added|facts added", of which the number chooses one.
 export function figures(entries) {

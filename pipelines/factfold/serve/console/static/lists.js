@@ -53,7 +53,7 @@ export function sharedPage() {
       : quiet(message("There are none. A predicate gives them with `shared` or `cohort`."));
   return [
     h("h1", "Shared facts"),
-    quiet("What the agent has learnt from everyone's episodes, and the defaults that a newcomer gets. A count is of the episodes that showed any value, so it is no failure rate."),
+    quiet("What the agent has learnt from everyone's episodes, and the defaults that a newcomer gets. Only episodes with some value count: for an error, “4 of 5” is of five that failed, not of all."),
     h("section.card", paged((offset) => get("console/shared", { offset }), show)),
   ];
 }

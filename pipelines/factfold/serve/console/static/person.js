@@ -2,13 +2,20 @@
 
 import { get, link, session } from "./api.js";
 import { correct, erase, exportAll, undo } from "./decisions.js";
-import { badge, button, card, count, day, debounced, field, fill, h, instant, loader, message, meter, percent, quiet, some, table, text } from "./dom.js";
+import { badge, button, card, count, day, debounced, field, fill, h, inOrder, instant, loader, meter, percent, plurals, quiet, scrolling, some, table, text } from "./dom.js";
 import { topic } from "./lists.js";
 import { requestList, WAITING } from "./review.js";
 import { timeline } from "./timeline.js";
 
 // With more facts than this, each topic is folded.
 const MOST_UNFOLDED = 12;
+
+const LEFT_OUT = {
+  request: "they asked to have it forgotten",
+  erasure: "it was erased",
+  sensitive: "it would show a sensitive value",
+  echo: "a tool only repeated what the agent had been told",
+};
 
 export function personPage({ subject = "" }) {
   const page = loader();
@@ -17,15 +24,15 @@ export function personPage({ subject = "" }) {
     const known = await ask("person");
     const evidence = ask("evidence");
     const person = { ...known, subject, evidence, reveal, reload: (revealed = reveal) => page.load(content(revealed)) };
-    const later = (show) => loader(WAITING).load(evidence.then((found) => show(person, found)));
+    const absent = Promise.all([evidence, evidence.then(() => get("console/left-out", { subject }))]).then((found) => absences(person, ...found));
     const eraseEnded = session.may_write && ((fact) => erase(person, { fact }));
     const asked = ask("requests").then((found) => found.length > 0 && card("Requests to forget", requestList(found, person)));
     return [
       heading(person, reveal),
       h(
         "div.columns",
-        h("div", card("Facts", facts(person)), card("What held when", timeline(known.history, known.as_of, eraseEnded)), card("Ended, left out or short", later(nearMisses))),
-        h("div", card("What the agent is told", prompt(ask)), loader("").load(asked), card("Decisions", actions(person), later(decisions))),
+        h("div", card("Facts", facts(person)), card("What held when", timeline(known.history, known.as_of, eraseEnded)), card("Ended, left out or short", loader(WAITING).load(absent))),
+        h("div", loader("").load(asked), card("What the agent is told", prompt(ask)), card("Decisions", actions(person), loader(WAITING).load(evidence.then((found) => decisions(person, found))))),
       ),
     ];
   }
@@ -49,20 +56,25 @@ function grounds(fact) {
 function facts(person) {
   if (!person.facts.length) return quiet("No fact is known about this person.");
   const list = h("div");
+  const byPlace = (one, other) => ["status", "predicate", "entity", "object"].reduce((order, name) => order || inOrder(one[name] ?? "", other[name] ?? ""), 0);
+  const sorted = person.facts.toSorted(byPlace);
   function show(wanted) {
     const isFound = (fact) => wanted.every((word) => `${fact.predicate} ${fact.entity ?? ""} ${fact.object} ${fact.status}`.toLowerCase().includes(word));
-    const found = person.facts.filter(isFound);
+    const found = sorted.filter(isFound);
     const topics = [...Map.groupBy(found, (fact) => JSON.stringify([fact.entity, fact.predicate])).values()];
-    const folded = (own) =>
-      own.length === 1
-        ? factRow(person, own[0])
-        : unfolding([h("span.claim", topic(own[0]), h("strong", count(own.length, "value")))], () => some(own, MOST_UNFOLDED, (fact) => factRow(person, fact)), "group");
     if (!found.length) return fill(list, quiet("No fact has these words."));
-    return fill(list, found.length > MOST_UNFOLDED ? some(topics, MOST_UNFOLDED, folded) : topics.flat().map((fact) => factRow(person, fact)));
+    return fill(list, found.length > MOST_UNFOLDED ? some(topics, MOST_UNFOLDED, (own) => topicRow(person, own), "topics") : topics.flat().map((fact) => factRow(person, fact)));
   }
   const oninput = () => show(input.value.toLowerCase().split(/\s+/));
   const input = h("input.filter", { type: "search", "aria-label": "Filter the facts", placeholder: "Filter by predicate, value or status", oninput });
   return [person.facts.length > MOST_UNFOLDED / 2 && input, show([])];
+}
+
+function topicRow(person, own) {
+  if (own.length === 1) return factRow(person, own[0]);
+  const first = own.slice(0, MOST_UNFOLDED).map((fact, place) => [place > 0 && " · ", text(fact.object)]);
+  const summary = [h("span.claim", topic(own[0]), h("strong", count(own.length, "value"))), h("span.grounds.clipped", first)];
+  return unfolding(summary, () => some(own, MOST_UNFOLDED, (fact) => factRow(person, fact), "values"), "group");
 }
 
 function factRow(person, fact) {
@@ -85,16 +97,22 @@ function unfolding(summary, body, kind = "why") {
   return h("details.fact", { ontoggle }, h("summary", summary), place);
 }
 
-function nearMisses(person, found) {
+function absences(person, found, excluded) {
   const misses = found.predicates.flatMap((each) => each.misses.map((miss) => ({ ...miss, explained: each })));
-  if (!misses.length) return quiet("Nothing was ended or left out, or fell short of being a fact.");
-  return some(misses, 10, (miss) => {
-    const summary = [h("span.claim", topic(miss), h("strong", text(miss.object))), h("span.grounds", message(miss.reason))];
+  if (!misses.length && !excluded.length) return quiet("Nothing was ended or left out, or fell short of being a fact.");
+  misses.sort((one, other) => inOrder(other.ended_at ?? "", one.ended_at ?? ""));
+  const exclusion = (each) =>
+    h("div.fact.closed", h("span.claim", topic(each)), h("div.grounds", `The evidence of ${count(each.episodes, "episode")} is left out, because ${LEFT_OUT[each.reason]}.`));
+  function row(miss) {
+    // One that once held has an id, by which it alone is erased.
+    const held = person.history.find((each) => ["predicate", "entity_key", "value_key"].every((name) => each[name] === miss[name]));
+    const summary = [h("span.claim", topic(miss), h("strong", text(miss.object))), h("span.grounds", miss.why)];
     return unfolding(summary, () => [
       why(miss.explained, miss),
-      session.may_write && h("div.actions", button("Erase…", () => erase(person, { fact: miss }), "danger")),
+      session.may_write && h("div.actions", button("Erase…", () => erase(person, { fact: held ?? miss }), "danger")),
     ]);
-  });
+  }
+  return [some(misses, 10, row), excluded.map(exclusion)];
 }
 
 // The evidence for a fact or a near miss. Where a ballot has one winner, its rivals are part of the story.
@@ -114,24 +132,28 @@ function why(explained, claim) {
     h(
       "blockquote",
       h("p", row.quote ? ["“", text(row.quote), "”"] : text(row.object)),
-      quiet(row.op === "assert" ? "Gave " : "Took back ", row.object === row.quote ? "this" : text(row.object), " on ", day(row.time), " · ", source(row)),
+      quiet(row.op === "assert" ? "Gave " : "Ended ", !row.quote || row.object === row.quote ? "this" : text(row.object), " on ", day(row.time), row.file && [" · ", source(row)]),
+      // A near miss has the reason for its newest ending in its heading.
+      row.why && !claim.why?.endsWith(row.why) && quiet(row.why),
+      row.is_rewording && quiet("A model found that this says the same as an earlier statement."),
+      row.earlier_quote && quiet("The earlier words: “", text(row.earlier_quote), "”"),
     );
   const tally = (row) =>
     h("div.tally", text(row.object), meter(row.support, row.evidence_count >= row.votes_needed ? "active" : "stale"), `${row.evidence_count} of ${row.total_count}`);
   return [
-    explained.reasons[claim.fact_id] && h("p", message(explained.reasons[claim.fact_id])),
-    ballot.length > 0 && [h("h3", `The ballot: a fact needs ${count(ballot[0].votes_needed, "vote")}`), ballot.map(tally)],
+    explained.reasons[claim.fact_id] && h("p", text(plurals(explained.reasons[claim.fact_id]))),
+    ballot.length > 0 && !explained.is_shared && [h("h3", `The ballot: a fact needs ${count(ballot[0].votes_needed, "vote")}`), ballot.map(tally)],
     statements.length > 0 && [h("h3", "What was said"), statements.map(said)],
-    episodes.length > 0 && [h("h3", "Votes"), h("div.scroll", { tabindex: 0 }, votes)],
+    episodes.length > 0 && [h("h3", "Votes"), scrolling(votes)],
     [...episodes, ...statements].some((row) => row.has_older) && quiet("These are the newest. The export has them all."),
   ];
 }
 
 function prompt(ask) {
   const block = loader();
-  const show = () => block.load(ask("prompt", { query: input.value }).then((lines) => h("pre", text(lines))));
+  const show = () => block.load(ask("prompt", { query: input.value }).then((lines) => scrolling(h("pre", lines.split("\n").map((line) => h("span", text(line)))))));
   const input = h("input", { type: "search", placeholder: "send me the Q3 numbers", oninput: debounced(show) });
-  return [show(), field("Try a request", input)];
+  return [field("Try a request", input), show()];
 }
 
 function actions(person) {

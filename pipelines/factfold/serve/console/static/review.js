@@ -2,7 +2,7 @@
 
 import { get, link, session } from "./api.js";
 import { dismiss } from "./decisions.js";
-import { badge, button, card, count, day, fill, h, loader, meter, number, paged, percent, quiet, some, table, text } from "./dom.js";
+import { badge, button, card, count, day, fill, h, loader, meter, number, paged, percent, quiet, scrolling, some, table, text } from "./dom.js";
 import { factList, personLink, topic } from "./lists.js";
 
 export const WAITING = "Reading the evidence. This waits for a run to end…";
@@ -42,7 +42,7 @@ function standing(request) {
   if (request.status === "dismissed") return [badge("dismissed", "stale"), " It was misread, and takes nothing out."];
   if (request.status === "waiting") return [badge("waiting", "stale"), " The next run honours it."];
   if (request.status === "erased") return [badge("erased", "active"), " Its words, and what it named, are gone for good."];
-  return [badge("honoured", "contested"), " Agents no longer see this. The words will be erased on ", day(request.erase_at), "."];
+  return [badge("honoured", "contested"), " Agents no longer see what it named. The words will be erased on ", day(request.erase_at), "."];
 }
 
 export function requestList(requests, { reload, namesPeople }) {
@@ -54,7 +54,7 @@ export function requestList(requests, { reload, namesPeople }) {
       h("p", standing(request)),
       request.status === "honoured" && [
         h("h3", `It took out ${count(request.facts.length, "fact")} and ${count(request.messages, "message")}`),
-        factList(request.facts),
+        scrolling(factList(request.facts)),
         session.may_write && h("div.actions", button("Dismiss…", () => dismiss(request, reload))),
       ],
     ),

@@ -1,11 +1,11 @@
 // A row for each value that ever held, with a bar for each time that it did.
 
-import { button, day, h, quiet, some, text } from "./dom.js";
+import { button, day, h, inOrder, quiet, some, text } from "./dom.js";
 import { topic } from "./lists.js";
 
 // `erase`, if given, takes a value that no longer holds.
 export function timeline(history, asOf, erase) {
-  if (!history.length) return quiet("Nothing has ever held.");
+  if (!history.length) return quiet("No value is on record.");
   const end = Date.parse(asOf);
   const start = history.reduce((first, each) => Math.min(first, Date.parse(each.valid_from)), end - 86_400_000);
   const at = (time) => (100 * (Date.parse(time ?? asOf) - start)) / (end - start);
@@ -22,8 +22,10 @@ export function timeline(history, asOf, erase) {
     return h("div.span", h("div", topic(last), " ", h("strong", text(last.object))), h("span.quiet", when, erase && last.valid_to && [" ", button("Erase…", () => erase(last), "danger")]), h("div.track", intervals.map(bar)));
   }
   const axis = h("div.axis", day(new Date(start).toISOString()), day(asOf));
-  // The predicates that have had a change come first.
-  const changed = new Set(history.filter((each) => each.valid_to).map((each) => each.predicate));
-  const rows = [...byFact.values()].sort(([one], [other]) => changed.has(other.predicate) - changed.has(one.predicate));
-  return h("div.timeline", axis, some(rows, 12, row));
+  // What ended comes first, with what took its place.
+  const topicOf = (each) => JSON.stringify([each.predicate, each.entity_key]);
+  const ends = new Set(history.filter((each) => each.valid_to).map((each) => topicOf(each) + each.valid_to));
+  const isChange = (intervals) => intervals.some((each) => each.valid_to || ends.has(topicOf(each) + each.valid_from));
+  const rows = [...byFact.values()].sort((one, other) => isChange(other) - isChange(one) || inOrder(topicOf(one[0]), topicOf(other[0])) || inOrder(one[0].valid_from, other[0].valid_from));
+  return h("div.timeline", axis, some(rows, 8, row, "values"));
 }

@@ -1,7 +1,7 @@
 // The published versions, and any two of them side by side.
 
 import { get, link, session } from "./api.js";
-import { badge, card, count, field, h, instant, loader, number, paged, quiet, table, text } from "./dom.js";
+import { badge, card, count, field, h, instant, loader, number, paged, quiet, some, table, text } from "./dom.js";
 import { personLink, topic } from "./lists.js";
 
 export function versionsPage(given) {
@@ -34,6 +34,24 @@ function versionTable({ rows }) {
   return [counted.length > 0 && session.tenants.length > 1 && quiet("These counts are of all tenants together."), table(rows, columns)];
 }
 
+function grounds(fact) {
+  if (fact.basis === "stated") return fact.evidence_count === 1 ? "stated" : `stated in ${count(fact.evidence_count, "episode")}`;
+  return ["pinned", "concluded"].includes(fact.basis) ? fact.basis : `${fact.evidence_count} of ${fact.total_count}`;
+}
+
+const fact = (each) =>
+  h("div", each.entity && [text(each.entity), ": "], h("strong", text(each.object)), h("span.quiet", ` ${grounds(each)} `), each.status !== "active" && badge(each.status));
+
+// A fact that both versions have with the same evidence and status is only counted.
+function side(facts, others) {
+  const key = (each) => JSON.stringify([each.entity, each.object, each.status, each.evidence_count, each.basis !== "stated" && each.total_count]);
+  const known = new Set(others.map(key));
+  const own = facts.filter((each) => !known.has(key(each)));
+  const isAlike = !own.length && facts.length === others.length;
+  const [shown, rest] = isAlike ? [facts, 0] : [own, facts.length - own.length];
+  return facts.length ? [some(shown, 5, fact), rest > 0 && h("span.quiet", `${number(rest)} in both`)] : h("span.quiet", "nothing");
+}
+
 function comparison(versions, older, newer) {
   const option = (each, chosen) => h("option", { value: each.version, selected: each.version === chosen }, `Version ${each.version}, ${each.as_of.slice(0, 10)}`);
   const [from, to] = [older, newer].map((chosen) => h("select", versions.map((each) => option(each, chosen))));
@@ -41,9 +59,6 @@ function comparison(versions, older, newer) {
     event.preventDefault();
     location.hash = link("versions", { older: from.value, newer: to.value });
   };
-  const fact = (each) =>
-    h("div", each.entity && [text(each.entity), ": "], h("strong", text(each.object)), h("span.quiet", each.total_count ? ` ${each.evidence_count} of ${each.total_count} ` : " pinned "), each.status !== "active" && badge(each.status));
-  const side = (facts) => (facts.length ? facts.map(fact) : h("span.quiet", "nothing"));
   function show(page) {
     if (!page.total) return quiet("No fact began, changed, ended or went stale between these versions.");
     const { ADD = 0, UPDATE = 0, DELETE = 0, STALE = 0 } = page.changes;
@@ -52,8 +67,8 @@ function comparison(versions, older, newer) {
       table(page.rows, {
         Person: (row) => personLink(row.subject),
         Predicate: topic,
-        [`In version ${older}`]: (row) => side(row.older),
-        [`Then in ${newer}`]: (row) => side(row.newer),
+        [`In version ${older}`]: (row) => side(row.older, row.newer),
+        [`Then in ${newer}`]: (row) => side(row.newer, row.older),
       }),
     ];
   }

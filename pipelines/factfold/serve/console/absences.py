@@ -1,0 +1,92 @@
+"""Why something that a person said or did is no fact: it ended, it was left out, or it fell short."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from factfold.analysis.explain.explanation import why_ended
+from factfold.common.values import trimmed
+from factfold.consolidate.counting import evidence_in, shard_holding
+from factfold.consolidate.evidence import reading
+from factfold.serve.console.hiding import Row
+from factfold.store.manifest import Manifest
+from factfold.store.people import persons
+
+_EXCLUDED_PREDICATES = """
+    select predicate from exclusions where kind = 'votes'
+    union select predicate from owned_statements semi join exclusions using (statement_key)
+    order by predicate
+"""
+_SHARED = "It counts towards the shared facts, and gives no fact about this person."
+_NAMES = ("object", "entity", "entity_key", "value_key")
+
+
+def absent_values(explained: Row, manifest: Manifest) -> list[Row]:
+    """Every value that ended, and the strongest that fell short. Each has a `why`, which names no value."""
+    predicate = explained["predicate"]
+    is_shared = manifest.predicate(predicate).min_subjects > 0
+    short = (
+        miss | {"why": _SHARED if is_shared else miss["reason"].replace(" of 1 episodes", " of 1 episode")}
+        for miss in explained["misses"]
+    )
+    found = {_claim(row): row for row in (*short, *_ended(explained, manifest.as_of))}
+    return [
+        {name: row.get(name) for name in (*_NAMES, "why", "ended_at")} | {"predicate": predicate}
+        for row in found.values()
+    ]
+
+
+def left_out(location: str, tenant: str, subject: str, as_of: datetime) -> list[Row]:
+    """For each predicate and reason, how many episodes' evidence does not count. It names no value."""
+    tenant, subject = trimmed(tenant), trimmed(subject)
+    with reading(location) as (warehouse, decisions):
+        subject = persons(warehouse, tenant, [subject])[subject]
+        number = shard_holding(warehouse, tenant, subject)
+        with evidence_in(warehouse, decisions, number, as_of=as_of, tenant=tenant, subject=subject) as shard:
+            if not shard.scalar("select count(*) from exclusions"):
+                return []
+            return [
+                each | row
+                for each in shard.rows(_EXCLUDED_PREDICATES)
+                for row in shard.rows("explained_exclusions", **each)
+            ]
+
+
+def _claim(row: Row) -> tuple[str, str]:
+    return row["entity_key"], row["value_key"]
+
+
+def _ended(explained: Row, as_of: datetime) -> Iterator[Row]:
+    said: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in explained["statements"]:
+        said[_claim(row)].append(row)
+    facts = {*map(_claim, explained["facts"])}
+    has_rivals = explained["rule"]["values"] == "one"
+    winners = {fact["entity_key"]: fact for fact in explained["facts"] if has_rivals}
+    for claim, (last, *earlier) in said.items():
+        if claim in facts:
+            continue
+        # An ending may spell the value in another way.
+        named = next((row for row in (last, *earlier) if row["op"] == "assert"), last)
+        if ending := _ending(explained, last, winners.get(last["entity_key"]), as_of):
+            yield named | {"ended_at": ending[0], "why": ending[1]}
+
+
+def _ending(explained: Row, last: Row, winner: Row | None, as_of: datetime) -> tuple[datetime, str] | None:
+    """When and why the value of this newest statement stopped being a fact, if it did."""
+    for each in explained["corrections"]:
+        is_named = each["object"] is None or each["value_key"] == last["value_key"]
+        if is_named and each["entity_key"] == last["entity_key"] and not each["is_pin"]:
+            return each["decided_at"], "A correction keeps it out."
+    if last["op"] == "retract":
+        return last["time"], f"It ended on {last['time']:%Y-%m-%d}. {why_ended(last)}"
+    if last["until"] and last["until"] <= as_of:
+        return last["until"], f"It was said to last until {last['until']:%Y-%m-%d}."
+    if winner is None:
+        return None
+    since = winner["valid_from"]
+    if winner["basis"] == "pinned":
+        return since, "A correction set another value."
+    if since >= last["time"]:
+        return since, f"Another value replaced it on {since:%Y-%m-%d}."
+    return last["time"], f"It was said on {last['time']:%Y-%m-%d}, but another value holds."
