@@ -94,9 +94,14 @@ def test_every_page_and_decision_by_keyboard_at_phone_width(page, url, project):
     press(page, "Forget…")
     assert "No fact is known" in confirm(page, "Forget", WHO, "the source logs")
     visit(page, url, "bo")
+    project.command("forget", "bo", "--predicate", FORMAT, "--value", "pdf", "--yes")
+    page.reload()
+    ballot = unfold(page, FORMAT).inner_text()
+    assert "(erased)" in ballot and "[erased:" not in ballot
     press(page, "Opt out…")
     assert "opt-out" in confirm(page, "Opt out", "future events are ignored")
-    actions = ["correct: pin", "correct: undo", "export", "forget fact", "forget subject", "opt-out"]
+    actions = ["correct: pin", "correct: undo", "export", "forget fact", "forget subject"]
+    actions += ["forget value", "opt-out"]
     assert [entry["action"] for entry in project.json("decisions")] == actions
 
     press(page, "Sign out")

@@ -139,6 +139,11 @@ def test_what_ended_or_was_left_out_has_the_reason_and_quotes_of_explain(project
     confirm(page, "Erase", "1 factplays darts (in the history)")
     assert "darts" not in ended.inner_text() and ("Mia", "plays", "darts") in facts(project)
 
+    press(page, "Erase…", unfold(card(page, "Facts"), "lives_in"))
+    press(page, "Preview")
+    person = confirm(page, "Erase", "2 factslives_in Turin")
+    assert "Turin" not in person and "(erased)" not in person and "replaced it on 2026-01-04" in person
+
     project.command("hold")
     press(page, "Dismiss…")
     confirm(page, "Dismiss", "works_at Brindle")

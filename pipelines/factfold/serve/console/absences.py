@@ -8,9 +8,11 @@ from factfold.analysis.explain.explanation import why_ended
 from factfold.common.values import trimmed
 from factfold.consolidate.counting import evidence_in, shard_holding
 from factfold.consolidate.evidence import reading
-from factfold.serve.console.hiding import Row
+from factfold.serve.console.hiding import Row, is_erased
 from factfold.store.manifest import Manifest
 from factfold.store.people import persons
+
+Claim = tuple[str, str]
 
 _EXCLUDED_PREDICATES = """
     select predicate from exclusions where kind = 'votes'
@@ -21,7 +23,7 @@ _SHARED = "It counts towards the shared facts, and gives no fact about this pers
 _NAMES = ("object", "entity", "entity_key", "value_key")
 
 
-def absent_values(explained: Row, manifest: Manifest) -> list[Row]:
+def absent_values(explained: Row, manifest: Manifest, history: list[Row]) -> list[Row]:
     """Every value that ended, and the strongest that fell short. Each has a `why`, which names no value."""
     predicate = explained["predicate"]
     is_shared = manifest.predicate(predicate).min_subjects > 0
@@ -29,10 +31,12 @@ def absent_values(explained: Row, manifest: Manifest) -> list[Row]:
         miss | {"why": _SHARED if is_shared else miss["reason"].replace(" of 1 episodes", " of 1 episode")}
         for miss in explained["misses"]
     )
-    found = {_claim(row): row for row in (*short, *_ended(explained, manifest.as_of))}
+    ends = {_claim(row): row["valid_to"] for row in history if row["predicate"] == predicate}
+    found = {_claim(row): row for row in (*short, *_ended(explained, ends, manifest.as_of))}
     return [
         {name: row.get(name) for name in (*_NAMES, "why", "ended_at")} | {"predicate": predicate}
         for row in found.values()
+        if not is_erased(row)
     ]
 
 
@@ -52,12 +56,12 @@ def left_out(location: str, tenant: str, subject: str, as_of: datetime) -> list[
             ]
 
 
-def _claim(row: Row) -> tuple[str, str]:
+def _claim(row: Row) -> Claim:
     return row["entity_key"], row["value_key"]
 
 
-def _ended(explained: Row, as_of: datetime) -> Iterator[Row]:
-    said: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+def _ended(explained: Row, ends: dict[Claim, datetime | None], as_of: datetime) -> Iterator[Row]:
+    said: defaultdict[Claim, list[Row]] = defaultdict(list)
     for row in explained["statements"]:
         said[_claim(row)].append(row)
     facts = {*map(_claim, explained["facts"])}
@@ -68,11 +72,13 @@ def _ended(explained: Row, as_of: datetime) -> Iterator[Row]:
             continue
         # An ending may spell the value in another way.
         named = next((row for row in (last, *earlier) if row["op"] == "assert"), last)
-        if ending := _ending(explained, last, winners.get(last["entity_key"]), as_of):
+        if ending := _ending(explained, last, winners.get(last["entity_key"]), ends.get(claim), as_of):
             yield named | {"ended_at": ending[0], "why": ending[1]}
 
 
-def _ending(explained: Row, last: Row, winner: Row | None, as_of: datetime) -> tuple[datetime, str] | None:
+def _ending(
+    explained: Row, last: Row, winner: Row | None, held_until: datetime | None, as_of: datetime
+) -> tuple[datetime, str] | None:
     """When and why the value of this newest statement stopped being a fact, if it did."""
     for each in explained["corrections"]:
         is_named = each["object"] is None or each["value_key"] == last["value_key"]
@@ -82,11 +88,10 @@ def _ending(explained: Row, last: Row, winner: Row | None, as_of: datetime) -> t
         return last["time"], f"It ended on {last['time']:%Y-%m-%d}. {why_ended(last)}"
     if last["until"] and last["until"] <= as_of:
         return last["until"], f"It was said to last until {last['until']:%Y-%m-%d}."
-    if winner is None:
-        return None
-    since = winner["valid_from"]
-    if winner["basis"] == "pinned":
-        return since, "A correction set another value."
-    if since >= last["time"]:
-        return since, f"Another value replaced it on {since:%Y-%m-%d}."
-    return last["time"], f"It was said on {last['time']:%Y-%m-%d}, but another value holds."
+    if winner and winner["basis"] == "pinned" and (not held_until or winner["valid_from"] <= held_until):
+        return winner["valid_from"], "A correction set another value."
+    if held_until and held_until >= last["time"] and explained["rule"]["values"] == "one":
+        return held_until, f"Later evidence replaced it on {held_until:%Y-%m-%d}."
+    if winner:
+        return last["time"], f"It was said on {last['time']:%Y-%m-%d}, but another value holds."
+    return None

@@ -8,11 +8,13 @@ from typing import Any
 
 from factfold.common.values import compared
 from factfold.serve.http.access import Caller
+from factfold.store.erasures import STAND_IN
 from factfold.store.manifest import Manifest
 
 Row = dict[str, Any]
 
 HIDDEN = "••••••"
+_ERASED = "(erased)"
 _SALT = secrets.token_bytes(32)
 _TEXTS = ("object", "quote", "earlier_quote", "reason", "text")
 
@@ -27,7 +29,7 @@ class Hider:
     def learn(self, predicate: str, rows: Iterable[Row]) -> None:
         """A sensitive value may also stand in the quote or the note of another predicate."""
         if predicate in self._predicates:
-            self._values |= {compared(row["object"]) for row in rows if row["object"]}
+            self._values |= {compared(row["object"]) for row in rows if row["object"] and not is_erased(row)}
 
     def row(self, row: Row, predicate: str | None = None) -> Row:
         predicate = predicate or row.get("predicate")
@@ -35,6 +37,8 @@ class Hider:
         if "value_key" in row:
             # The page only needs to tell which rows are about one value.
             shown["value_key"] = hmac.digest(_SALT, row["value_key"].encode(), "sha256").hex()[:16]
+        if is_erased(row):
+            return shown | {"object": _ERASED, "is_hidden": False}
         return shown | {"is_hidden": shown.get("object") != row.get("object")}
 
     def text(self, text: str, predicate: str | None) -> str:
@@ -53,6 +57,12 @@ class Hider:
     def _shows(self, text: str) -> bool:
         text = compared(text)
         return any(value in text for value in self._values)
+
+
+def is_erased(row: Row) -> bool:
+    """Whether the row only keeps the place of a value that was erased."""
+    value = row.get("object") or ""
+    return value == _ERASED or value.startswith(STAND_IN)
 
 
 def hider_for(caller: Caller, subject: str, reveal: bool) -> Hider:

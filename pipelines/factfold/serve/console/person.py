@@ -12,7 +12,7 @@ from factfold.privacy.decision_log import decision_log
 from factfold.privacy.requests import requests_to_forget
 from factfold.serve.console.absences import absent_values, left_out
 from factfold.serve.console.hiding import Hider, Row, hider_for
-from factfold.serve.http.access import IN_TURN, Calling
+from factfold.serve.http.access import IN_TURN, Caller, Calling
 from factfold.serve.http.gate import Json
 from factfold.serve.http.reading import Subject
 from factfold.store.manifest import Manifest
@@ -27,7 +27,7 @@ _NEWEST_SHOWN = 50
 def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
     manifest, hider = caller.service.table.manifest(), hider_for(caller, subject, reveal)
     facts = [asdict(fact) for fact in caller.reader.facts(subject, status=None)]
-    history = [asdict(interval) for interval in caller.reader.history(subject)]
+    history = _history(caller, subject, manifest)
     declared = caller.service.config.rules if caller.service.config else {}
     return Json(
         {
@@ -38,8 +38,9 @@ def person(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
                 hider.row(fact | claim_keys(manifest, fact["predicate"], fact))
                 for fact in sorted(facts, key=lambda fact: fact["status"])
             ],
-            "history": [hider.row(each | claim_keys(manifest, each["predicate"], each)) for each in history],
+            "history": [*map(hider.row, history)],
             "has_sensitive": any(info.sensitive for info in manifest.predicates.values()),
+            "contexts": {name: info.per for name, info in manifest.predicates.items() if info.per},
             "predicates": {
                 name: manifest.predicate(name).values
                 for name in sorted({*declared, *(each["predicate"] for each in history)})
@@ -58,7 +59,9 @@ def evidence(caller: Calling, subject: Subject, reveal: bool = False) -> Json:
     """Each predicate of which the subject has evidence, a fact or a correction; and the trail of decisions."""
     folder, hider = caller.service.folder, hider_for(caller, subject, reveal)
     found, manifest = overview(folder, caller.tenant, subject), caller.service.table.manifest()
+    history = _history(caller, subject, manifest)
     for each in found:
+        each["misses"] = absent_values(each, manifest, history)
         hider.learn(each["predicate"], [*each["episodes"], *each["statements"], *each["corrections"]])
     return Json(
         {
@@ -86,9 +89,13 @@ def requests(caller: Calling, subject: str | None = None, reveal: bool = False) 
     return Json(sorted(shown, key=lambda request: request["asked_at"], reverse=True))
 
 
+def _history(caller: Caller, subject: str, manifest: Manifest) -> list[Row]:
+    rows = sorted(map(asdict, caller.reader.history(subject)), key=lambda row: row["valid_from"])
+    return [row | claim_keys(manifest, row["predicate"], row) for row in rows]
+
+
 def _shown(explained: Row, manifest: Manifest, hider: Hider) -> Row:
     predicate = explained["predicate"]
-    explained = explained | {"misses": absent_values(explained, manifest)}
     lists = {name: _newest(explained, explained[name]) for name in ("ballot", "episodes", "statements")}
     for row in lists["statements"]:
         row["why"] = why_ended(row) if row["op"] == "retract" else None

@@ -20,6 +20,7 @@ Offset = Annotated[int, Query(ge=0, le=1 << 31)]
 PAGE = 50
 _MOST_TENANTS = 200
 _LISTED = [
+    "fact_id",
     "subject",
     "entity",
     "predicate",

@@ -132,7 +132,7 @@ function why(explained, claim) {
     h(
       "blockquote",
       h("p", row.quote ? ["“", text(row.quote), "”"] : text(row.object)),
-      quiet(row.op === "assert" ? "Gave " : "Ended ", !row.quote || row.object === row.quote ? "this" : text(row.object), " on ", day(row.time), row.file && [" · ", source(row)]),
+      quiet(row.op === "assert" ? "Stated " : "Ended ", !row.quote || row.object === row.quote ? "this" : text(row.object), " on ", day(row.time), row.file && [" · ", source(row)]),
       // A near miss has the reason for its newest ending in its heading.
       row.why && !claim.why?.endsWith(row.why) && quiet(row.why),
       row.is_rewording && quiet("A model found that this says the same as an earlier statement."),
@@ -149,9 +149,12 @@ function why(explained, claim) {
   ];
 }
 
+// A date is not broken at its hyphens.
+const promptLine = (line) => h("span", line.split(/(\d{4}-\d\d-\d\d\)$)/).map((part, place) => (place % 2 ? h("span.whole", part) : text(part))));
+
 function prompt(ask) {
   const block = loader();
-  const show = () => block.load(ask("prompt", { query: input.value }).then((lines) => scrolling(h("pre", lines.split("\n").map((line) => h("span", text(line)))))));
+  const show = () => block.load(ask("prompt", { query: input.value }).then((lines) => scrolling(h("pre", lines.split("\n").map(promptLine)))));
   const input = h("input", { type: "search", placeholder: "send me the Q3 numbers", oninput: debounced(show) });
   return [field("Try a request", input), show()];
 }

@@ -8,7 +8,7 @@ import { factList, personLink, topic } from "./lists.js";
 export const WAITING = "Reading the evidence. This waits for a run to end…";
 
 const DOUBTS = {
-  contested: "The last three episodes all showed another value. Agents are not given these.",
+  contested: "For each of these, the last three episodes all showed another value. Agents are not given them.",
   stale: "Nothing has shown these for so long that their confidence has faded. Agents are not given them.",
 };
 
@@ -20,7 +20,7 @@ export function reviewPage(given) {
       h("a", { href: link("review", { status: name }), "aria-current": name === status && "page" }, `${number(page.totals[name] ?? 0)} ${name}`);
     fill(choices, Object.keys(DOUBTS).map(choice));
     if (!page.total) return quiet(`No fact is ${status}.`);
-    return table(page.rows, {
+    const listed = table(page.rows, {
       Person: (row) => personLink(row.subject),
       Predicate: topic,
       Value: (row) => text(row.object),
@@ -28,12 +28,13 @@ export function reviewPage(given) {
       Episodes: (row) => `${row.evidence_count} of ${row.total_count}`,
       "Last seen": (row) => day(row.last_supported_at),
     });
+    return [quiet(DOUBTS[status]), listed];
   }
   const asked = loader(WAITING);
   const reload = () => asked.load(get("console/requests").then((found) => requestList(found, { reload, namesPeople: true })));
   return [
     h("h1", "Review"),
-    card("Facts in doubt", choices, quiet(DOUBTS[status]), paged((offset) => get("console/review", { status, offset }), show)),
+    card("Facts in doubt", choices, paged((offset) => get("console/review", { status, offset }), show)),
     card("Requests to forget", reload()),
   ];
 }

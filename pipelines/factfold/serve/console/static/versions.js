@@ -44,12 +44,12 @@ const fact = (each) =>
 
 // A fact that both versions have with the same evidence and status is only counted.
 function side(facts, others) {
-  const key = (each) => JSON.stringify([each.entity, each.object, each.status, each.evidence_count, each.basis !== "stated" && each.total_count]);
+  const key = (each) => JSON.stringify([each.fact_id, each.object, each.status, each.evidence_count, each.basis !== "stated" && each.total_count]);
   const known = new Set(others.map(key));
   const own = facts.filter((each) => !known.has(key(each)));
   const isAlike = !own.length && facts.length === others.length;
   const [shown, rest] = isAlike ? [facts, 0] : [own, facts.length - own.length];
-  return facts.length ? [some(shown, 5, fact), rest > 0 && h("span.quiet", `${number(rest)} in both`)] : h("span.quiet", "nothing");
+  return facts.length ? [some(shown, 5, fact), rest > 0 && h("span.quiet", `${count(rest, "value")} in both`)] : h("span.quiet", "nothing");
 }
 
 function comparison(versions, older, newer) {
