@@ -64,7 +64,8 @@ def test_every_page_and_decision_by_keyboard_at_phone_width(page, url, project):
     for fact in ("allergic_to", "Vim"):
         unfold(page, fact)
     person = shown(page)
-    assert "x⟨U+202E⟩" in person and "It has 1 of 1 episodes, and needs 3." in person
+    assert "x⟨U+202E⟩" in person and "It has 1 of 1 episode, and needs 3." in person
+    assert "with 1 episode for it" in person and "(s)" not in person + store
     assert "- lives_in: Tartu (stated" in person and "since 2026-01-03" in person
     assert "sesame" not in page.content()
     press(page, "Show sensitive values")
@@ -93,9 +94,14 @@ def test_every_page_and_decision_by_keyboard_at_phone_width(page, url, project):
     press(page, "Forget…")
     assert "No fact is known" in confirm(page, "Forget", WHO, "the source logs")
     visit(page, url, "bo")
+    project.command("forget", "bo", "--predicate", FORMAT, "--value", "pdf", "--yes")
+    page.reload()
+    ballot = unfold(page, FORMAT).inner_text()
+    assert "(erased)" in ballot and "[erased:" not in ballot
     press(page, "Opt out…")
     assert "opt-out" in confirm(page, "Opt out", "future events are ignored")
-    actions = ["correct: pin", "correct: undo", "export", "forget fact", "forget subject", "opt-out"]
+    actions = ["correct: pin", "correct: undo", "export", "forget fact", "forget subject"]
+    actions += ["forget value", "opt-out"]
     assert [entry["action"] for entry in project.json("decisions")] == actions
 
     press(page, "Sign out")
