@@ -11,7 +11,10 @@ with matches as (
         ), false) as names_episode,
         erased.episode_key is null
         or coalesce(list_contains(
-            erased.text_keys, keyed_name($secret, erased.tenant, erased.subject, candidates.fact_id)
+            erased.text_keys, keyed_name(
+                $secret, erased.tenant, erased.subject,
+                coalesce(candidates.fact_id, published_name(candidates.episode, candidates.time, candidates.text))
+            )
         ), false) as is_named
     from candidates
     inner join matching_erasures as erased using (tenant, subject)

@@ -6,6 +6,7 @@ select
     said.subject,
     said.kind,
     said.message_key,
+    said.copy_key,
     said.episode,
     said.occurred_at,
     said.text,

@@ -26,8 +26,11 @@ anti join whole as erased
         )
         and (
             erased.episode_key is null
-            or list_contains(list_append(erased.event_keys, erased.episode_key), keyed_name(
-                $secret, erased.tenant, erased.subject,
-                episode_id_of(incoming_events.episode, incoming_events.event_id, incoming_events.occurred_at)
+            or list_has_any(list_append(erased.event_keys, erased.episode_key), list_transform(
+                event_names(
+                    incoming_events.episode, incoming_events.event_id, incoming_events.occurred_at,
+                    incoming_events.copy_key, incoming_events.kind, incoming_events.text
+                ),
+                lambda name: keyed_name($secret, erased.tenant, erased.subject, name)
             ))
         )

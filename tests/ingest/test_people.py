@@ -245,3 +245,35 @@ def test_identities_as_spreadsheets_save_them(project, content, settings):
 def test_identities_that_cannot_be_used_name_the_cause(project, content, cause):
     with pytest.raises(ConfigError, match=cause):
         listed(project, content)
+
+
+def test_an_erasure_of_a_part_outlasts_the_link(project, other_project):
+    sessions = {**EVENTS, "fields": {**EVENTS["fields"], "episode": "session"}}
+    talks = [
+        chat("d3", 1, "I am allergic to zzqnuts."),
+        chat("d3", 2, "I live in Oslo."),
+        chat("d4", 1, "I live in Zzqville."),
+        chat("d5", 1, "I work at Zzqcorp."),
+        chat("eve", 2, "Forget that I work at Zzqcorp."),
+    ]
+    for each in project, other_project:
+        each.configure(sources={"app": sessions, "chats": CHATS}, identities="people.csv", as_of="2026-01-31")
+        each.write("logs/1", [*thrice("d1", "zzqcsv"), *thrice("d2", "zzqpdf")])
+        each.write("chats/1", talks)
+        each.write("people.csv", "alias,subject\n")
+    project.write("people.csv", "d1,ana\nd2,ben\nd3,cy\nd4,di\nd5,eve\n", mode="a")
+    project.run()
+    for scope in (
+        ("ana", "--predicate", "format"),
+        ("ben", "--predicate", "format", "--value", "zzqpdf"),
+        ("cy", "--predicate", "allergic_to"),
+        ("di", "--episode", "s1"),
+    ):
+        project.command("forget", *scope, "--yes")
+
+    other_project.store.mkdir()
+    (project.store / "decisions").rename(other_project.store / "decisions")
+    other_project.run()
+
+    assert other_project.facts() == [("d3", "Oslo")]
+    assert places_of(["zzqcsv", "zzqpdf", "zzqnuts", "zzqville"], other_project.store) == []

@@ -119,6 +119,7 @@ def choose_parts(
                 request.scope == "predicate"
                 and _has_fields(warehouse, held, fields.own(request.predicate or ""))
             )
+        decisions.erasures += held.keys.for_aliases(decisions.erasures[before:])
         decisions.erasures[before].asked_key = asked_key
     if not (is_found or losses.events or losses.corrections):
         raise FactfoldError(f"The store holds no such {request.scope} for the subject. Nothing was erased.")

@@ -10,6 +10,7 @@ from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
 
 _OWN_ID = "episode_id_of(null, event_id, occurred_at)"
+_NAMES = "event_names(episode, event_id, occurred_at, copy_key, kind, text)"
 _INTERVALS = "select fact_id, entity, predicate, object, valid_to, last_supported_at from round_intervals"
 
 
@@ -28,12 +29,14 @@ def erase_episode(
             f"and {_OWN_ID} in (select {_OWN_ID} from chosen_events where episode is null))",
             episode=episode,
         )
+        members += [row["name"] for row in shard.rows("copied_records", episode=episode)]
         erasure.event_keys = sorted(map(keys.of, members))
         shard.bind(names=[episode, *members])
-        is_inside = "list_contains($names::varchar[], episode_id_of(episode, event_id, occurred_at))"
+        is_inside = f"list_has_any($names::varchar[], {_NAMES})"
         inside = shard.rows(
-            "select distinct event_key, occurred_at, place, kind, text from chosen_events "
-            f"where {is_inside} order by occurred_at, place"
+            "select distinct event_key, message_key, episode, occurred_at, place, kind, text, "
+            f"published_name(episode, occurred_at, text) as name from chosen_events where {is_inside} "
+            "order by occurred_at, place, episode"
         )
         before = shard.rows(_INTERVALS)
         decisions.erasures.append(erasure)
@@ -42,9 +45,13 @@ def erase_episode(
         )
     # Without the episode, these were never facts.
     never = {row["fact_id"] for row in before} - {row["fact_id"] for row in after}
-    erasure.text_keys = sorted(map(keys.of, never))
+    copies = {row["name"] for row in inside if row["text"] and row["episode"] != episode}
+    erasure.text_keys = sorted(map(keys.of, never | copies))
+    gone = {(held.subject_key, row["message_key"]) for row in inside}
     decisions.kept_messages = [
-        each for each in decisions.kept_messages if each.episode_key != erasure.episode_key
+        each
+        for each in decisions.kept_messages
+        if each.episode_key != erasure.episode_key and (each.subject_key, each.message_key) not in gone
     ]
     going = never | (_current(before) - _current(after))
     facts = {row["fact_id"]: row | {"is_current": row["fact_id"] in _current(before)} for row in before}

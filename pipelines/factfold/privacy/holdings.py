@@ -13,7 +13,7 @@ from factfold.common.values import compared
 from factfold.consolidate.counting import END_OF_TIME, choose_events
 from factfold.engine.graph import Row
 from factfold.store.decisions import Decisions
-from factfold.store.erased import FREE_TEXT, Keys
+from factfold.store.erased import FREE_TEXT, LinkedKeys
 from factfold.store.erasures import STAND_IN
 from factfold.store.shard import Shard
 from factfold.store.warehouse import Warehouse
@@ -66,10 +66,12 @@ class Evidence:
 class Holdings:
     """One subject's facts, statements and messages. Each look-up goes by an index."""
 
-    def __init__(self, decisions: Decisions, person: Person, rules: dict[str, Row]) -> None:
+    def __init__(
+        self, decisions: Decisions, person: Person, rules: dict[str, Row], aliases: Iterable[str] = ()
+    ) -> None:
         self.tenant, self.subject = person
         self.subject_key = decisions.subject_key(*person)
-        self.keys = Keys(decisions.secret, *person)
+        self.keys = LinkedKeys(decisions.secret, *person, aliases)
         self._rules = rules
         self.facts: dict[Fact, Evidence] = {}
         self.statements: dict[int, Row] = {}
@@ -131,6 +133,15 @@ class Holdings:
             for said in self.statements.values()
             if "fact" in said and (name := said["introduces"] or said["name"])
         )
+
+    def copies(self, key: str) -> list[Row]:
+        """Each stored copy of a message that has its text, also those in forks of its session."""
+        own = [copy for copy in self.messages[key] if copy["text"]]
+        return own + [each for copy in own if copy["copy_key"] for each in self._forked[_record(copy)]]
+
+    @cached_property
+    def _forked(self) -> defaultdict[tuple[object, ...], list[Row]]:
+        return _grouped((_record(copy), copy) for copies in self.messages.values() for copy in copies)
 
     def notes_with(self, phrases: Iterable[Phrase]) -> set[Fact]:
         """The notes and conclusions that hold one of the phrases."""
@@ -194,10 +205,10 @@ def holdings_in(
         row["predicate"]: row
         for row in shard.rows("select predicate, aliases, is_case_sensitive, is_many from rules")
     }
-    found = {
-        (row["tenant"], row["subject"]): Holdings(decisions, (row["tenant"], row["subject"]), rules)
-        for row in people.to_pylist()
-    }
+    links = shard.rows("from main.identities semi join held_people using (tenant, subject)")
+    aliases = _grouped(((row["tenant"], row["subject"]), row["alias"]) for row in links)
+    persons = ((row["tenant"], row["subject"]) for row in people.to_pylist())
+    found = {person: Holdings(decisions, person, rules, aliases[person]) for person in persons}
 
     def rows(query: str) -> Iterator[tuple[Holdings, Row]]:
         return ((found[row["tenant"], row["subject"]], row) for row in shard.rows(query))
@@ -217,6 +228,10 @@ def holdings_in(
     for held, row in rows(_DERIVED_ENDINGS) if with_endings else ():
         held.endings.append(row)
     return iter(found.values())
+
+
+def _record(message: Row) -> tuple[object, ...]:
+    return message["copy_key"], message["occurred_at"], message["kind"], message["text"]
 
 
 def _grouped(pairs: Iterable[tuple[Key, Item]]) -> defaultdict[Key, list[Item]]:

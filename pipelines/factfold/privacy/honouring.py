@@ -238,6 +238,7 @@ def _extend(held: Holdings, request: ChatRequest, selection: Selection, fields: 
     touched = touched_messages(held, selection, Erased(held.keys, erasures))
     names = {copy["name"] for key in touched for copy in held.messages[key]}
     earlier = [_essence(each) for each in request.erasures]
+    erasures += held.keys.for_aliases(erasures)
     added = [each for each in erasures if _essence(each) not in earlier]
     request.erasures += added
     request.message_keys = sorted({*request.message_keys, *names})

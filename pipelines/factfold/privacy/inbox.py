@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import orjson
+from xxhash import xxh3_64_intdigest
 
 from factfold.common.names import DEFAULT_TENANT
 from factfold.common.times import parse_instant
@@ -30,6 +31,7 @@ from factfold.store.warehouse import Warehouse, working_key
 
 # Given the name of a line's folder and its record: the record as it must be, or None if it must go.
 _Edit = Callable[[str, Record], Record | None]
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def people_in_inbox(config: Config) -> set[tuple[str, str]]:
@@ -98,15 +100,19 @@ def _time(record: Record) -> datetime:
     try:
         return parse_instant(str(record.get("time")))
     except ConfigError:
-        return datetime.fromtimestamp(0, UTC)
+        return _EPOCH
 
 
 def _is_erased_whole(record: Record, time: datetime, keys: Keys, erasures: Sequence[Erasure]) -> bool:
     episode = keys.of(trimmed(record.get("episode")) or trimmed(record.get("id")))
+    # As the SQL macro `copy_names` has it.
+    copy_key = xxh3_64_intdigest(trimmed(record.get("id")).encode())
+    copy = keys.of(f"{copy_key} {(time - _EPOCH) // timedelta(microseconds=1)}")
     return any(
         time in erasure.later_times
         or (erasure.is_of_whole_subject and time <= (erasure.cutoff or time))
         or episode in (erasure.episode_key, *erasure.event_keys)
+        or ("role" in record and copy in erasure.event_keys)
         for erasure in erasures
     )
 

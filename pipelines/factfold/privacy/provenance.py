@@ -243,7 +243,7 @@ def _source_sentences(held: Holdings, selection: Selection) -> Iterator[str]:
     """The key of each sentence that gave something erased, or stands in a message that goes whole."""
     quoted = [(said["message_key"], said["quote"]) for said in _taken(held, selection) if said["quote"]]
     for key, quote in [*quoted, *((key, None) for key in selection.messages)]:
-        for copy in (each for each in held.messages[key] if each["text"]):
+        for copy in held.copies(key):
             parts = sentences(copy["text"])
             for part in _quoted(parts, quote) or parts:
                 said = words(part)
@@ -259,7 +259,7 @@ def _needed_sentences(held: Holdings, selection: Selection) -> Iterator[str]:
     """The key of each sentence that holds an erased phrase, and gave a fact that stays."""
     for key in held.messages_with(selection.phrases):
         quotes = [said["quote"] for said in held.said_in[key] if said["quote"] and _stays(selection, said)]
-        for copy in (each for each in held.messages[key] if each["text"]):
+        for copy in held.copies(key):
             parts = sentences(copy["text"])
             yield from (
                 held.keys.of_sentence(part, copy["episode"])

@@ -1,9 +1,10 @@
 """Tells which values and sentences the erasures of a part of a subject keep out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache, partial
+from typing import Any
 
 import pyarrow as pa
 
@@ -42,6 +43,37 @@ class Keys:
         return self.of(
             "\n".join([episode or "", at.astimezone(UTC).isoformat() if at else "", sentence.strip()])
         )
+
+
+class LinkedKeys(Keys):
+    """A person's keys. They remember what they stand for, so that each alias can be given its own."""
+
+    def __init__(self, secret: str, tenant: str, subject: str, aliases: Iterable[str]) -> None:
+        super().__init__(secret, tenant, subject)
+        self._hash, self._aliases = partial(keyed_name, secret, tenant), sorted(aliases)
+        self._texts: dict[str, str | None] = {self._hash(subject, None): None}
+
+        def of(text: str) -> str:
+            self._texts[key := self._hash(subject, text)] = text
+            return key
+
+        if self._aliases:
+            self.of = lru_cache(_KEPT_KEYS)(of)
+
+    def for_aliases(self, erasures: Sequence[Erasure]) -> list[Erasure]:
+        """The same erasures for each alias, made with these keys. They outlast its link."""
+        return [
+            Erasure(**self._under(alias, erasure.model_dump()) | {"alias_of": erasure.subject_key})
+            for alias in self._aliases
+            for erasure in erasures
+        ]
+
+    def _under(self, alias: str, part: Any) -> Any:
+        if isinstance(part, dict):
+            return {name: self._under(alias, each) for name, each in part.items()}
+        if isinstance(part, list):
+            return [self._under(alias, each) for each in part]
+        return self._hash(alias, self._texts[part]) if part in self._texts else part
 
 
 class Erased:

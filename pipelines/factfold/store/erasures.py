@@ -73,7 +73,7 @@ class Erasure(BaseModel):
     alias_of: str | None = None
 
     episode_key: str | None = None
-    # The events of an episode that `episode_gap` made. They are stored without it.
+    # Its events that may be stored without its name: those that `episode_gap` joined, and a fork's copies.
     event_keys: list[str] = []
 
     predicate: str | None = None
@@ -91,7 +91,7 @@ class Erasure(BaseModel):
     thing_keys: list[str] = []
     note_keys: list[str] = []
 
-    # Whole messages. Of an episode: the ids of the facts that rested on it.
+    # Whole messages. Of an episode: the ids of the facts that rested on it, and the copies of its messages.
     text_keys: list[str] = []
     # A sentence goes if it is one of `sentence_keys`, or holds one of these and is not one of `spared_keys`.
     phrase_keys: list[str] = []

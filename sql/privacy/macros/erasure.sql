@@ -68,6 +68,24 @@ case
     else occurred_at
 end;
 
+-- A record in whichever session a fork copied it to. The second name is for ids that sessions give out anew.
+create or replace temp macro copy_names(copy_key, occurred_at, kind, text) as
+case
+    when copy_key is not null
+        then [
+            concat_ws(' ', copy_key, epoch_us(occurred_at)),
+            concat_ws(' ', copy_key, epoch_us(occurred_at), kind, text)
+        ]
+end;
+
+-- A message as a version has it.
+create or replace temp macro published_name(episode, occurred_at, text) as
+concat_ws(' ', episode, epoch_us(occurred_at), text);
+
+-- Each name by which the erasure of an episode may know an event.
+create or replace temp macro event_names(episode, event_id, occurred_at, copy_key, kind, text) as
+list_append(copy_names(copy_key, occurred_at, kind, text), episode_id_of(episode, event_id, occurred_at));
+
 -- A message, by what outlasts its text.
 create or replace temp macro message_name(secret, tenant, subject, episode, occurred_at, place, kind) as
 keyed_name(secret, tenant, subject, concat_ws(' ', episode, epoch_us(occurred_at), place, kind));
