@@ -27,6 +27,16 @@ DELETED_MARKS = (
     "_hoodie_is_deleted",
     "__deleted",
 )
+# Where a version of a row stands in its feed. Of two fields, the earlier decides.
+FEED_POSITIONS = (
+    "_commit_version",
+    *("_ab_cdc_updated_at", "_ab_cdc_cursor", "_ab_cdc_lsn", "_airbyte_extracted_at", "_airbyte_emitted_at"),
+    *("_sdc_extracted_at", "_sdc_sequence", "_sdc_lsn"),
+    *("_fivetran_synced", "_peerdb_version", "_hoodie_commit_time"),
+    *("__source_ts_ms", "__lsn", "__ts_ms"),
+)
+# The fields by which Delta and Debezium mark an update.
+UPDATE_MARKS = ("_change_type", "__op")
 
 _FORMAT_OF_FIELD = {
     **dict.fromkeys(("predicate", "object", "op", "confidence", "entity"), "statements"),

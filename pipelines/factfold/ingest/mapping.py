@@ -16,6 +16,7 @@ from factfold.ingest.batches import ParseOrder
 from factfold.ingest.deriving import with_derived_fields
 from factfold.ingest.limits import MAX_ID_CHARACTERS, MAX_VALUE_BYTES
 from factfold.ingest.lookup import located_rows, pointer, typed_value
+from factfold.ingest.revisions import has_revisions, revision
 from factfold.ingest.roles import CHANGE_TYPE, ID_ROLES, given_paths, looked_for_paths, role_paths
 from factfold.store.fields import field_column, fields_from_json
 from factfold.text.masking import MASKS, mask
@@ -88,7 +89,7 @@ class Mapper:
 def unmapped_columns(source: Source) -> set[str]:
     """The columns of `loaded_rows` that are null in every row of this source."""
     roles = {} if source.has_messages else role_paths(source)
-    return {
+    return (set() if has_revisions(source) else {"revision"}) | {
         _COLUMNS.get(role, role)
         for role in ("id", "episode", "alias")
         if roles.get(role) == () and getattr(source.constants, role, None) is None
@@ -200,6 +201,7 @@ def _record_rows(source: Source, paths: list[str], field_paths: Sequence[str]) -
             read_id, line, has_semicolons, {", ".join(values)},
             if({is_deleted}, 'deleted', '{"statement" if source.has_statements else "event"}') as kind,
             if(original is null, hash(record), hash(original)) as record_key,
+            {revision(source)} as revision,
             case
                 when problem is not null then problem
                 when texts is null then 'the record is not valid JSON'

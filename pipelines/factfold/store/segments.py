@@ -31,6 +31,8 @@ RECORDS = pa.schema(
         ("occurred_at", TIMESTAMP),
         # A hash of the raw record, whatever the mapping: it recognises a record in a rotated file.
         ("record_key", pa.uint64()),
+        # Of a change feed: it sorts later for a later version of the row.
+        ("revision", pa.string()),
         # Of conversations.
         ("place", pa.int32()),
         ("message_key", pa.string()),

@@ -74,17 +74,26 @@ answers as (
         min(outcome) as outcome
     from numbered_steps
     group by source, tenant, subject, call_key, called_at, call_no
+),
+
+calls as (
+    select
+        steps.* replace (coalesce(steps.outcome, answers.outcome) as outcome),
+        lag(steps.tool) over (
+            partition by steps.source, steps.tenant, steps.subject, steps.episode order by steps.turn
+        ) as previous_tool
+    from steps
+    left join answers using (source, tenant, subject, message_key)
+    where steps.kind = 'call'
 )
 
+-- Where each request is an episode of its own, several show one call.
 select
-    steps.source,
-    steps.tenant,
-    steps.subject,
-    steps.message_key,
-    coalesce(steps.outcome, answers.outcome) as outcome,
-    lag(steps.tool) over (
-        partition by steps.source, steps.tenant, steps.subject, steps.episode order by steps.turn
-    ) as previous_tool
-from steps
-left join answers using (source, tenant, subject, message_key)
-where steps.kind = 'call'
+    source,
+    tenant,
+    subject,
+    message_key,
+    arg_min(outcome, (turn, episode)) as outcome,
+    arg_min_null(previous_tool, (turn, episode)) as previous_tool
+from calls
+group by source, tenant, subject, message_key

@@ -38,7 +38,8 @@ forked_copies as (
         message_key
     from round_events
     semi join forked_records using (copy_key, occurred_at)
-    qualify episode != min(episode) over (
+    -- Requests that name no episode share a call's key.
+    qualify min(episode) over (partition by source, tenant, subject, message_key) != min(episode) over (
         partition by source, tenant, subject, copy_key, occurred_at, kind, text, fields
     )
 )

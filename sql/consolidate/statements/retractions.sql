@@ -17,6 +17,10 @@ select * from replacement_retractions
 
 union all by name
 
+select * from rewording_retractions
+
+union all by name
+
 select * from verdict_retractions
 
 union all by name

@@ -78,6 +78,19 @@ case
             or list_has_any(try(json_extract_string(record, change_types)), ['delete', 'DELETE'])
 end;
 
+-- A number or a time as text that sorts as it does.
+create or replace temp macro sortable(raw) as
+coalesce(
+    lpad(coalesce(try_cast(raw as decimal(38, 9)), epoch_us(try_cast(raw as timestamptz)))::text, 39, '0'), raw, ''
+);
+
+-- A record's positions in its feed, and then `u` if it is marked as an update. Both lists are of JSON pointers.
+create or replace temp macro revision_of(record, positions, marks) as
+nullif(rtrim(concat(
+    array_to_string(list_transform(try(json_extract_string(record, positions)), lambda raw: sortable(raw)), ' '),
+    if(list_has_any(try(json_extract_string(record, marks)), ['update_postimage', 'update', 'UPDATE', 'u']), ' u', '')
+)), '');
+
 -- A lookup table's value, as `store/macros/fields.sql` stores it.
 create or replace temp macro lookup_cell(typed, null_values) as
 case when clean_text(scalar_text(typed ->> '$', typed), null_values) is not null then stored_field(typed) end;

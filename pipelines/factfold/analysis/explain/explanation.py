@@ -26,6 +26,7 @@ _ENDINGS = {
     "variant": "another form of it was stated",
     "given_up": "the thing of that name was given up",
     "replaced": "a value that is now left out replaced it",
+    "reworded": "a later export gave the memory other words",
     "erasure": "words that have been erased ended it",
     "verdict_ends": "a model found that a later statement ends it",
     "verdict_replaces": "a model found that a later statement replaces it",

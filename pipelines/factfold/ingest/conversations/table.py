@@ -1,5 +1,6 @@
 """Turns transcripts into rows: masks the text, gives each item its identity, and folds repeats."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -53,6 +54,8 @@ _MAX_ROWS = 50_000
 _MAX_CHARACTERS = 32_000_000
 # Past this the repeats are left to the warehouse, so that memory stays bounded.
 _MAX_REMEMBERED = 300_000
+# An API draws such an id at random. A shorter one, such as `call_0`, may come again in any conversation.
+_RANDOM_ID = re.compile(r"[\w-]{20}")
 
 
 class _Scope(NamedTuple):
@@ -62,10 +65,12 @@ class _Scope(NamedTuple):
     subject: str
     episode: str
     is_named: bool
+    # It is one request or one trace, so others may repeat its history.
+    is_turn: bool
 
 
 # A message or a call of one subject. A call's copy that brings its outcome is no repeat.
-_Seen = tuple[str | None, str, str, Outcome | None]
+_Seen = tuple[_Scope, str, Outcome | None]
 
 
 class RowTable:
@@ -124,7 +129,9 @@ class RowTable:
             named = mapping.episode.read(record) or result.name
             episode = named or record_id or xxh3_128_hexdigest(canonical(record).encode())[:16]
             # The inbox names an episode after its only record.
-            scope = _Scope(tenant, person, episode, named is not None and named != record_id)
+            is_named = named is not None and named != record_id
+            is_trace = self._order.source.has_traces and named == result.name
+            scope = _Scope(tenant, person, episode, is_named, named is None or is_trace)
             rows = self._rows(result, scope, record_id)
             if subject and alias and not rows:
                 # It still says whose the alias is.
@@ -150,7 +157,7 @@ class RowTable:
         occurrences: dict[tuple[str, str], int] = {}
         blocks: set[str] = set()
         place = transcript.first_place - 1
-        items = transcript.items
+        items, prompt = transcript.items, ""
         call_ids: set[str | None] = set()
         if self._reads_outcomes and len(items) > 1:
             items = with_results_joined(items)
@@ -159,9 +166,11 @@ class RowTable:
             kind, words, _, call_id, time, own_id, speaker, _ = item
             time = time or transcript.time
             text = fields = call_key = None
+            within = episode
             if kind in ("user", "assistant"):
                 place += 1
                 content = text = self._masked.get(words) or self._mask(words)
+                prompt = text if kind == "user" else prompt
                 if speaker and _is_another(speaker, scope.subject, transcript):
                     text = f"> {speaker}: {text}".replace("\n", "\n> ")
             elif kind == "call":
@@ -174,6 +183,8 @@ class RowTable:
                     continue
                 fields = canonical(record_values | values)
                 content = f"{words}\0{call_id}\0{canonical(arguments)}"
+                if scope.is_turn and call_id and not is_single:
+                    within = "" if _RANDOM_ID.search(call_id) else episode if scope.is_named else prompt
             elif kind == "result" and (fields := self._result_fields(item, scope)):
                 call_key, content = _call_key(scope, call_id), f"{time}\0{call_id}\0{fields}"
             else:
@@ -186,8 +197,8 @@ class RowTable:
                 is_named = record_id and mapping.id.is_mapped
                 content = f"{record_id}" if is_named else f"{record_id or time}\0{content}"
             occurrence = occurrences[kind, content] = occurrences.get((kind, content), 0) + 1
-            key = _key(episode, kind, f"{occurrence}\0{content}")
-            if is_single or not self._is_repeat((scope.tenant, scope.subject, key, item.outcome), time):
+            key = _key(within, kind, f"{occurrence}\0{content}")
+            if is_single or not self._is_repeat((scope, key, item.outcome), time):
                 copy_key = _number(own_id or copy_id or "") if may_be_copy and (own_id or copy_id) else None
                 # A result that this record's call of its id did not take answers an earlier record's.
                 own_place = -(call_id in call_ids) if kind == "result" else place

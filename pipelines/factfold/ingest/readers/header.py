@@ -8,13 +8,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from factfold.config.source import DELETED_MARKS
+from factfold.config.source import DELETED_MARKS, FEED_POSITIONS, UPDATE_MARKS
 from factfold.errors import UnreadableFileError
-from factfold.ingest.roles import CHANGE_TYPE
 
 _DELIMITERS = ",;\t|"
 _HEAD_ROWS = 30
-_FEED_MARKS = (*DELETED_MARKS, CHANGE_TYPE)
+_FEED_MARKS = (*DELETED_MARKS, *FEED_POSITIONS, *UPDATE_MARKS)
 
 
 class Header(NamedTuple):
