@@ -28,13 +28,16 @@ class UnreadableTableError(FactfoldError):
 class NoSuchSubjectError(FactfoldError):
     """A tenant has nothing of these subjects."""
 
-    def __init__(self, tenant: str, subjects: list[str]) -> None:
-        super().__init__(tenant, subjects)
+    def __init__(self, tenant: str, subjects: list[str], outcome: str = "") -> None:
+        super().__init__(tenant, subjects, outcome)
+        self.outcome = outcome
         self.tenant = tenant
         self.subjects = subjects
 
     def __str__(self) -> str:
-        return f"The tenant `{self.tenant}` has nothing of: {', '.join(self.subjects)}. Nothing was changed."
+        return (
+            f"The tenant `{self.tenant}` has nothing of: {', '.join(self.subjects)}. {self.outcome}".strip()
+        )
 
 
 class ForgottenError(FactfoldError):

@@ -1,6 +1,6 @@
 from random import Random
 
-from tests.project import KEY, votes
+from tests.project import CHATS, KEY, chat, votes
 
 COUNTS = ("facts", "added", "updated", "deleted", "events_new", "as_of", "warnings")
 
@@ -49,3 +49,28 @@ def test_a_dry_run_has_the_real_counts_and_leaves_every_byte(project, monkeypatc
     before = content(project.folder)
     assert project.json("forget", "3", status=1)["events"] == 16
     assert content(project.folder) == before
+
+
+def test_a_dry_run_does_not_delete_what_the_model_has_yet_to_read(project, endpoint):
+    project.configure(sources={"chats": CHATS}, predicates={})
+    project.write("chats/1", [chat(f"u{number}", 1, "I live in Oslo.") for number in range(120)])
+    project.run()
+    project.configure(
+        sources={"chats": {**CHATS, "extract": "llm"}}, llm={"base_url": endpoint.url, "model": "m"}
+    )
+
+    preview = project.run("--dry-run")
+
+    shown = [preview[name] for name in ("facts", "undecided", "deleted", "predicates", "blocked")]
+    assert shown == [120, 120, 0, [], []]
+
+
+def test_messages_name_one_of_a_thing_and_an_unknown_id(project):
+    project.configure(defaults={"min_episodes": 1}, as_of="2026-01-02")
+    project.write("logs/1", votes("ana", "csv"))
+
+    printed = project.command("run").out
+    assert "Read 1 event from" in printed and "UTC: 1 fact (" in printed
+    assert project.facts("fact_id")[0][0] in project.command("facts", "ana").out
+    assert "never seen `anna`." in project.command("opt-out", "ana", "anna", status=1).out
+    assert project.command("export", "anna", status=1).err.endswith("has nothing of: anna.\n")

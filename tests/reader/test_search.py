@@ -39,12 +39,16 @@ def test_naming_an_entity_lifts_its_facts(store):
     assert found(store, "what age is mochi?") == ["3", "a cat named Mochi", "41"]
 
 
-def test_words_alone_is_said_once(store, caplog):
+def test_words_alone_is_said_once_unless_it_was_asked_for(store, caplog, monkeypatch):
+    found(store, "csv")
+    assert caplog.records == []
+
+    monkeypatch.delenv("FACTFOLD_EMBEDDINGS")
+    monkeypatch.setattr("factfold.text.embedding._is_installed", lambda: False)
     found(store, "csv")
     found(store, "Acme")
-    assert [record.message for record in caplog.records] == [
-        "Matching by words alone. FACTFOLD_EMBEDDINGS is off."
-    ]
+    (record,) = caplog.records
+    assert record.message.startswith("Matching by words alone. Matching by meaning")
 
 
 def test_meaning_finds_what_words_miss_and_facts_are_embedded_once(store, embedded):

@@ -145,7 +145,7 @@ def mcp(
         bool, typer.Option("--all-subjects", help="Let the client ask about anyone in the tenant.")
     ] = False,
     write: Annotated[
-        bool, typer.Option("--write", help="Offer the tools that remember, correct and forget.")
+        bool, typer.Option("--write", help="Offer the tools that remember, withdraw, correct and forget.")
     ] = False,
     watch: WatchOption = False,
     config: ConfigOption = None,

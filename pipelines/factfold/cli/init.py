@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,17 @@ if TYPE_CHECKING:
     from factfold.analysis.propose.sample import Sample
     from factfold.analysis.propose.trial import Trial
     from factfold.config.source import Source
+    from factfold.ingest.tables.finding import Found
+
+
+@dataclass
+class _Part:
+    """One source of the configuration."""
+
+    proposal: "Proposal"
+    sample: "Sample"
+    paths: list[str]
+    trial: "Trial | None" = None
 
 
 def init(
@@ -46,8 +58,6 @@ def init(
 ) -> None:
     """Look at logs and write a commented factfold.yaml for them."""
     from factfold.analysis.propose.document import document
-    from factfold.analysis.propose.proposal import propose
-    from factfold.analysis.propose.sample import take_sample
     from factfold.ingest.tables.finding import find_logs
 
     target = config or DEFAULT_CONFIG
@@ -64,26 +74,74 @@ def init(
         "episode": episode or [],
     }
     found_logs = find_logs(source, (str(store_folder), str(target.resolve())))
-    sample = take_sample(found_logs, source, [path for paths in given.values() for path in paths])
-    proposal = propose(sample, source, given)
-    proposal.store = os.path.relpath(store_folder, folder)
-    proposal.database = _database_settings(source, folder)
-    for path, problem in sample.errors.items():
-        note(f"Warning: cannot read {path}: {problem}.")
-    if proposal.warning:
-        note(f"Warning: {proposal.warning}")
-    trial = None if proposal.open_settings or proposal.warning else _try(proposal, sample)
+    parts = _parts(found_logs, source, given, logs)
+    for part in parts:
+        part.proposal.store = os.path.relpath(store_folder, folder)
+        part.proposal.database = _database_settings(source, folder)
+        for path, problem in part.sample.errors.items():
+            note(f"Warning: cannot read {path}: {problem}.")
+        if part.proposal.warning:
+            note(f"Warning: {part.proposal.warning}")
+        elif not part.proposal.open_settings:
+            part.trial = _try(part.proposal, part.sample)
     folder.mkdir(parents=True, exist_ok=True)
-    target.write_text(document(proposal, [_from(folder, entry) for entry in logs]), encoding="utf-8")
-    rows = _predicate_rows(proposal, trial.facts if trial else None)
+    first, *others = ((part.proposal, [_from(folder, entry) for entry in part.paths]) for part in parts)
+    target.write_text(document(*first, *others), encoding="utf-8")
     if output is Format.json:
-        found: dict[str, object] = {"format": proposal.format, "fields": proposal.fields, "predicates": rows}
-        found |= {"extractors": _extractors(proposal, trial)} if proposal.has_messages else {}
-        print_json({"config": str(target), **found, "open_settings": proposal.open_settings})
+        found = [_in_json(part) for part in parts]
+        print_json({"config": str(target), **found[0], **({"other_sources": found[1:]} if others else {})})
     elif output.is_csv:
+        rows = [row for part in parts for row in _predicate_rows(part)]
         print_rows(rows, output, ["predicate", "from", "facts", "examples"])
     else:
-        _report(proposal, sample, trial, rows, target)
+        for part in parts:
+            _report(part)
+        _say_what_follows([part.proposal for part in parts], target)
+
+
+def _parts(found: "Found", source: "Source", given: dict[str, list[str]], logs: list[str]) -> list[_Part]:
+    """What to propose for each kind of log."""
+    from factfold.analysis.propose.kinds import by_kind, patterns_for
+    from factfold.analysis.propose.proposal import propose
+    from factfold.analysis.propose.sample import columns, take_sample
+
+    wanted = [path for paths in given.values() for path in paths]
+    if not (kinds := by_kind(found, source)):
+        sample = take_sample(found, source, wanted)
+        return [_Part(propose(sample, source, given), sample, logs)]
+    samples = [take_sample(found._replace(files=files), source, wanted) for files in kinds.values()]
+    fields = [{path.lower() for path in columns(sample.records())} for sample in samples]
+    parts: list[_Part] = []
+    for files, sample, own in zip(kinds.values(), samples, fields, strict=True):
+        # An option is for the kinds that have its field.
+        foreign = set().union(*fields) - own
+        fitting = {
+            role: [each for each in paths if each.lower() not in foreign] for role, paths in given.items()
+        }
+        proposal = propose(sample, source, fitting)
+        if proposal.format == "events" and "subject" in proposal.open_settings:
+            # An export has such files beside its conversations.
+            note(
+                f"Left out {len(files):,} file(s) that show no subject, such as {files[0].path}. "
+                "If they are logs, name the field with --subject."
+            )
+            continue
+        # A rule reads its field in every source.
+        earlier = {each.name: each.path for part in parts for each in part.proposal.predicates}
+        proposal.predicates = [each for each in proposal.predicates if earlier.get(each.name) != each.path]
+        for each in (each for each in proposal.predicates if each.name in earlier):
+            each.name = f"{proposal.format}_{each.name}"
+        others = [file for each in kinds.values() if each is not files for file in each]
+        parts.append(_Part(proposal, sample, patterns_for(files, others, source.path)))
+    return parts
+
+
+def _in_json(part: _Part) -> dict[str, object]:
+    proposal = part.proposal
+    found: dict[str, object] = {"format": proposal.format, "fields": proposal.fields}
+    found["predicates"] = _predicate_rows(part)
+    found |= {"extractors": _extractors(proposal, part.trial)} if proposal.has_messages else {}
+    return found | {"open_settings": proposal.open_settings}
 
 
 def _source(logs: list[str], **settings: str | None) -> "Source":
@@ -168,7 +226,7 @@ def _extractors(proposal: "Proposal", trial: "Trial | None") -> list[dict[str, s
     ]
 
 
-def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[dict[str, object]]:
+def _predicate_rows(part: _Part) -> list[dict[str, object]]:
     rows: dict[str, dict[str, object]] = {
         each.name: {
             "from": each.path,
@@ -177,22 +235,17 @@ def _predicate_rows(proposal: "Proposal", facts: dict[str, int] | None) -> list[
             "per": each.per,
             "prediction": each.prediction,
         }
-        for each in proposal.predicates
+        for each in part.proposal.predicates
     }
-    for name, count in sorted((facts or {}).items()):
+    for name, count in sorted(part.trial.facts.items() if part.trial else ()):
         rows.setdefault(
             name, {"from": "(stated)", "facts": count, "examples": None, "per": None, "prediction": None}
         )
     return [{"predicate": name, **row} for name, row in rows.items()]
 
 
-def _report(
-    proposal: "Proposal",
-    sample: "Sample",
-    trial: "Trial | None",
-    rows: list[dict[str, object]],
-    target: Path,
-) -> None:
+def _report(part: _Part) -> None:
+    proposal, sample, trial, rows = part.proposal, part.sample, part.trial, _predicate_rows(part)
     facts = trial.facts if trial else None
     say(f"Format: {proposal.format}")
     for role, paths in proposal.fields.items():
@@ -214,16 +267,20 @@ def _report(
         say("These logs have no times, so all are dated today. --time gives another date.")
     if facts is not None and not sample.is_whole:
         say(f"The counts are for a sample of {len(sample.texts):,} records. The whole logs will give others.")
-    if proposal.as_of == "latest":
+
+
+def _say_what_follows(proposals: list["Proposal"], target: Path) -> None:
+    open_settings = {name: advice for each in proposals for name, advice in each.open_settings.items()}
+    if all(each.as_of == "latest" for each in proposals):
         say("These logs are old enough for facts to be stale today, so `as_of` is `latest`.")
     command = (
         "factfold run" if target == DEFAULT_CONFIG else f"factfold run --config {shlex.quote(str(target))}"
     )
-    if not proposal.open_settings:
+    if not open_settings:
         say(f"Wrote {target}. Look it over, then type: {command}")
         return
     say(f"Wrote {target}. Fill in what it marks {PLACEHOLDER}:")
-    for setting, advice in proposal.open_settings.items():
+    for setting, advice in open_settings.items():
         say(f"  {setting}: {advice}.")
-    flags = " and ".join(f"--{setting.replace('_', '-')}" for setting in proposal.open_settings)
+    flags = " and ".join(f"--{setting.replace('_', '-')}" for setting in open_settings)
     say(f"Then type: {command}\nOr run `factfold init` again with --force and {flags}.")

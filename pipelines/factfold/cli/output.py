@@ -23,6 +23,10 @@ def printable(text: str) -> str:
     return spelled_out(text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def say(text: str = "") -> None:
     """Prose on standard output."""
     print(*map(printable, text.split("\n")), sep="\n")

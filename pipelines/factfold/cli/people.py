@@ -41,7 +41,9 @@ Yes = Annotated[bool, typer.Option("--yes", help="Erase. Without this, only show
 def forget(
     subjects: Subjects = None,
     from_file: SubjectsFile = None,
-    fact: Annotated[str | None, typer.Option(help="Only the fact with this id.")] = None,
+    fact: Annotated[
+        str | None, typer.Option(help="Only the fact with this id, which `facts SUBJECT` shows.")
+    ] = None,
     predicate: Annotated[str | None, typer.Option(help="Only this predicate.")] = None,
     entity: Annotated[str | None, typer.Option(help="Only for this entity or context.")] = None,
     value: Annotated[str | None, typer.Option(help="Only this value of the predicate.")] = None,
@@ -238,7 +240,7 @@ def _print_receipt(receipt: "Receipt", output: Format) -> None:
     ]
     record = asdict(receipt)
     if receipt.erased:
-        del record["listed_facts"], record["listed_sentences"]
+        del record["listed_facts"], record["listed_sentences"], record["unknown_subjects"]
     print_record(record, output, "\n".join(lines))
     if not receipt.erased:
         note("Nothing was erased. Pass --yes to go ahead; it cannot be undone.")
@@ -255,6 +257,9 @@ def _listing(receipt: "Receipt") -> Iterator[str]:
             return "shared, "
         return f"{row['subject']}, " if receipt.subjects > 1 else ""
 
+    if receipt.unknown_subjects:
+        names = ", ".join(f"`{name}`" for name in receipt.unknown_subjects)
+        yield f"The store has never seen {names}. Check the spelling; the opt-out would hold all the same."
     yield from ["Facts:"] * bool(receipt.listed_facts)
     for fact in receipt.listed_facts:
         yield f"- {whose(fact)}{_in_words(fact)}{'' if fact['is_current'] else ' (not current)'}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from factfold.cli.options import ConfigOption, Format, FormatOption, StoreOption, configuration
-from factfold.cli.output import note, print_record, printable
+from factfold.cli.output import counted, note, print_record, printable
 from factfold.cli.runs import store_despite_errors
 from factfold.common.names import DEFAULT_TENANT
 from factfold.errors import ConfigError
@@ -154,9 +154,9 @@ def _for_a_run(config: Path | None, store: str | None, as_of: str | None) -> "Co
 def outcome(summary: dict[str, Any]) -> str:
     if summary["published"]:
         return (
-            "Published version {version} as of {as_of:%Y-%m-%d %H:%M} UTC: {facts:,} facts "
-            "({added:,} added, {updated:,} updated, {deleted:,} deleted).".format_map(summary)
-        )
+            "Published version {version} as of {as_of:%Y-%m-%d %H:%M} UTC: {total} "
+            "({added:,} added, {updated:,} updated, {deleted:,} deleted)."
+        ).format(total=counted(summary["facts"], "fact"), **summary)
     is_held = any(warning["code"] == "held" for warning in summary["warnings"])
     why = "Nothing was published" if summary["blocked"] or is_held else "Nothing has changed"
     return f"{why}. Version {summary['version']} stays current." if summary["version"] else f"{why}."
@@ -164,7 +164,11 @@ def outcome(summary: dict[str, Any]) -> str:
 
 def _forecast(summary: dict[str, Any]) -> str:
     counts = "{added:,} added, {updated:,} updated, {deleted:,} deleted"
-    lines = [f"A run would give {summary['facts']:,} facts ({counts.format_map(summary)})."]
+    lines = [f"A run would give {counted(summary['facts'], 'fact')} ({counts.format_map(summary)})."]
+    if summary["undecided"]:
+        lines.append(
+            f"That includes {counted(summary['undecided'], 'fact')} of today that the model has yet to confirm."
+        )
     for row in summary["predicates"]:
         lines.append(f"\n{printable(row['predicate'])}: {counts.format_map(row)}")
         for example in row["examples"]:
@@ -184,26 +188,31 @@ def _reading(summary: dict[str, Any]) -> str:
     if not summary["files_read"]:
         return "No new log was read."
     labels = {
-        "duplicates": "duplicates",
-        "conflicts": "ids with conflicting records",
+        "duplicates": "duplicate{s}",
+        "conflicts": "id{s} with conflicting records",
         "skipped": "skipped for having no subject",
         "rejected": "rejected",
         "erased": "kept out by an erasure",
     }
-    read = "Read {events_read:,} events from {files_read:,} file(s): {events_new:,} new".format_map(summary)
+    events = counted(summary["events_read"], "event")
+    read = f"Read {events} from {summary['files_read']:,} file(s): {summary['events_new']:,} new"
     return f"{read}{_figures(summary, labels)}."
 
 
 def _usage(summary: dict[str, Any]) -> str:
     labels = {
-        "llm_input_tokens": "input tokens",
-        "llm_output_tokens": "output tokens",
-        "llm_refused": "messages refused",
-        "llm_ungrounded": "ungrounded claims",
+        "llm_input_tokens": "input token{s}",
+        "llm_output_tokens": "output token{s}",
+        "llm_refused": "message{s} refused",
+        "llm_ungrounded": "ungrounded claim{s}",
     }
     calls = summary["llm_calls"]
     return f"The model: {calls:,} call(s){_figures(summary, labels)}." if calls else ""
 
 
 def _figures(summary: dict[str, Any], labels: dict[str, str]) -> str:
-    return "".join(f", {summary[name]:,} {label}" for name, label in labels.items() if summary[name])
+    return "".join(
+        f", {summary[name]:,} {label.format(s='s' * (summary[name] != 1))}"
+        for name, label in labels.items()
+        if summary[name]
+    )

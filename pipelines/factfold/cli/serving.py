@@ -23,7 +23,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 takes a free one.")] = 8000,
     watch: WatchOption = False,
     mcp_write: Annotated[
-        bool, typer.Option("--mcp-write", help="Offer `remember`, `correct` and `forget` at /mcp.")
+        bool,
+        typer.Option("--mcp-write", help="Offer `remember`, `withdraw`, `correct` and `forget` at /mcp."),
     ] = False,
     config: ConfigOption = None,
     store: StoreOption = None,

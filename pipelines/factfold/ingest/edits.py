@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from factfold.config.serving import INBOX_SOURCES
 from factfold.ingest.plan import KnownFile, PlannedRead
 from factfold.store.warehouse import Warehouse
 
@@ -59,7 +60,10 @@ def find_edits(
     with warehouse.connect() as graph:
         graph.give(fresh_rows=fresh, earlier_rows=_from_shards(warehouse, "compared_rows", old))
         edits = graph.arrow("edits")
-    if repaired := pc.sum(edits["is_repaired"]).as_py():
+    # Only masking and erasure edit the inbox.
+    own = [read_id for read_id, file_id in stored_reads if files[file_id].source in INBOX_SOURCES]
+    of_logs = edits.filter(~pc.field("read_id").isin(pa.array(own, pa.int32())))
+    if repaired := pc.sum(of_logs["is_repaired"]).as_py():
         log.info("%d stored event(s) were replaced by their edited records.", repaired)
     return edits.drop_columns("is_repaired")
 

@@ -47,8 +47,11 @@ def forget(
     honour_requests(config, warehouse, intake)
     subjects = list(dict.fromkeys(persons(warehouse, tenant, map(as_id, request.subjects)).values()))
     footprints = _footprints(warehouse, tenant, subjects)
-    if not request.is_opt_out:
-        _require_known(config, warehouse, intake.decisions, tenant, {*subjects} - {*footprints})
+    unknown = []
+    if not (request.is_opt_out and confirmed):
+        unknown = _unknown(config, warehouse, intake.decisions, tenant, {*subjects} - {*footprints})
+    if unknown and not request.is_opt_out:
+        raise NoSuchSubjectError(tenant, unknown, "Nothing was changed.")
     cutoffs = {name: max(now, footprints.get(name, {}).get("newest_at") or now) for name in subjects}
 
     # On a copy, so that a refusal halfway or a preview leaves no trace.
@@ -90,6 +93,7 @@ def forget(
         sentences=len(losses.sentences),
         listed_facts=() if confirmed else tuple({name: row[name] for name in _LISTED} for row in facts),
         listed_sentences=() if confirmed else tuple(losses.sentences),
+        unknown_subjects=tuple(unknown),
     )
 
 
@@ -151,10 +155,10 @@ def _footprints(warehouse: Warehouse, tenant: str, subjects: Sequence[str]) -> d
     return found
 
 
-def _require_known(
+def _unknown(
     config: Config, warehouse: Warehouse, decisions: Decisions, tenant: str, names: set[str]
-) -> None:
-    """Raise if the store has no trace at all of one of these subjects, who have no events."""
+) -> list[str]:
+    """Those of these subjects, who have no events, of whom the store has no trace at all."""
     # Forgetting someone twice is no mistake: the first attempt may have been killed.
     forgotten = {erasure.subject_key for erasure in decisions.erasures}
     unknown = {name for name in names if forgotten.isdisjoint(decisions.all_subject_keys(tenant, name))}
@@ -167,5 +171,4 @@ def _require_known(
             published_people(warehouse).filter(pc.field("tenant") == tenant)["subject"].to_pylist()
         )
         unknown -= {subject for owner, subject in people_in_inbox(config) if owner == tenant}
-    if unknown:
-        raise NoSuchSubjectError(tenant, sorted(unknown))
+    return sorted(unknown)

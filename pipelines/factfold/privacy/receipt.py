@@ -84,3 +84,5 @@ class Receipt:
     listed_facts: tuple[dict[str, Any], ...] = ()
     # In a preview: each sentence's `subject`, `time`, `role` and `text`.
     listed_sentences: tuple[dict[str, Any], ...] = ()
+    # In the preview of an opt-out: the ids that the store has never seen.
+    unknown_subjects: tuple[str, ...] = ()

@@ -94,9 +94,9 @@ def model_name() -> str | None:
 
 
 def embedder_for_queries() -> Embedder | None:
-    """The model, or None after saying why a search must do without it."""
+    """The model, or None after saying why a search must do without it, unless it was turned off."""
     embedder = load_embedder()
-    if embedder is None:
+    if embedder is None and _setting() != "off":
         say_words_alone(why_no_model() or "The embedding model is not available.")
     return embedder
 

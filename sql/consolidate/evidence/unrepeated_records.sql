@@ -15,7 +15,7 @@ semi join repeated_keys on round_events.event_key = repeated_keys.event_key
 where message_key is null
 qualify event_id is null or row_number() over (
     partition by source, tenant, subject, event_id
-    order by
+    order by  -- noqa: AM03
         revision desc nulls last, if(ends_with(revision, ' u'), -epoch_us(occurred_at), 0),
         occurred_at, event_id, place, episode, fields_json(fields),
         predicate, object, op, confidence, entity, until, text

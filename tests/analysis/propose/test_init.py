@@ -192,3 +192,27 @@ def test_the_proposal_as_json(project, cli):
 
     assert (proposal["format"], proposal["fields"]["subject"]) == ("events", ["userId"])
     assert "input.format" in {row["from"] for row in proposal["predicates"]}
+
+
+@pytest.mark.parametrize(
+    ("names", "paths"),
+    [
+        (("app/2026-01-01.jsonl", "talks/a.jsonl"), ("logs/app", "logs/talks")),
+        (("app-2026-01-01.jsonl", "talks-1.jsonl"), ("logs/app-*.jsonl", "logs/talks-*.jsonl")),
+        (("1.jsonl", "2.jsonl"), ("logs/1.jsonl", "logs/2.jsonl")),
+    ],
+)
+def test_each_kind_of_log_becomes_a_source(names, paths):
+    start = datetime.now(UTC) - timedelta(days=9)
+    talk = {"user": "ana", "time": start.isoformat(), "role": "user", "content": "I live in Oslo."}
+    for name, records in zip(names, (events(start), [talk]), strict=True):
+        Path("logs", name).parent.mkdir(parents=True, exist_ok=True)
+        write(Path("logs", name), records)
+
+    init(["logs"], subject="userId")
+
+    sources = load_config("factfold.yaml").sources
+    assert {name: (each.format, *each.path) for name, each in sources.items()} == {
+        kind: (kind, str(Path(path).resolve())) for kind, path in zip(("events", "chat"), paths, strict=True)
+    }
+    assert {"Oslo", "csv"} <= {fact["object"] for fact in facts_of()}

@@ -29,24 +29,34 @@ _LLM_SECTION = [
 ]
 
 
-def document(proposal: Proposal, paths: Sequence[str]) -> str:
+def document(proposal: Proposal, paths: Sequence[str], *others: tuple[Proposal, Sequence[str]]) -> str:
+    """`others` are further sources. Each is then named after its format."""
+    sources = [(proposal, paths), *others]
+    proposals = [each for each, _ in sources]
+    as_of = "latest" if all(each.as_of == "latest" for each in proposals) else "now"
     lines = [
         "# Factfold's configuration. Paths are relative to this file.",
         _line(f"store: {_scalar(proposal.store)}", "the evidence and the published facts"),
-        _line(f"as_of: {proposal.as_of}", "facts fade up to `now`, or up to the `latest` event"),
+        _line(f"as_of: {as_of}", "facts fade up to `now`, or up to the `latest` event"),
         "",
         "sources:",
-        "  logs:",
-        *(f"    {line}" for line in _source(proposal, paths)),
+        *(
+            line
+            for each, own in sources
+            for line in (
+                f"  {each.format if others else 'logs'}:",
+                *(f"    {setting}" for setting in _source(each, own)),
+            )
+        ),
         "",
         "# A value is a fact once 3 episodes, and 70% of all, show it. To change that:",
         "# defaults: {min_episodes: 3, min_support: 0.70, decay_rate: 0.01}",
         "",
-        *_predicates(proposal),
+        *_predicates(proposals),
         "",
         "retention:",
         _line("  version_days: 30", "older versions are deleted; the facts and their history stay"),
-        *_LLM_SECTION * proposal.has_messages,
+        *_LLM_SECTION * any(each.has_messages for each in proposals),
     ]
     return "\n".join(lines) + "\n"
 
@@ -90,8 +100,9 @@ def _source(proposal: Proposal, paths: Sequence[str]) -> Iterator[str]:
             yield _line(f"  # {role}:", _ROLES[role])
 
 
-def _predicates(proposal: Proposal) -> Iterator[str]:
-    if not proposal.predicates:
+def _predicates(proposals: Sequence[Proposal]) -> Iterator[str]:
+    proposal = proposals[0]
+    if not any(each.predicates for each in proposals):
         if proposal.has_statements:
             yield "# A stated predicate may have many values. To let a new value replace the old one:"
             yield "# predicates: {works_at: {values: one}}"
@@ -101,6 +112,11 @@ def _predicates(proposal: Proposal) -> Iterator[str]:
             yield f"# predicates: {{export_format: {{from: {path}}}}}"
         return
     yield "predicates:"
+    for proposal in proposals:
+        yield from _own_predicates(proposal)
+
+
+def _own_predicates(proposal: Proposal) -> Iterator[str]:
     has_facts = any(candidate.facts and not candidate.purpose for candidate in proposal.predicates)
     has_habits = any(candidate.facts and candidate.predicts for candidate in proposal.predicates)
     for candidate in proposal.predicates:

@@ -120,6 +120,10 @@ def _import(
     return proposal
 
 
+def format_of(records: list[dict[str, Any]]) -> Format:
+    return export_format(records) or _format(records, columns(records))
+
+
 def _format(records: list[dict[str, Any]], found: Mapping[str, Column]) -> Format:
     if {"predicate", "object"} <= set(map(roles.bare, found)):
         return "statements"
