@@ -90,7 +90,7 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
     assert project.json("verify")["ok"]
 
 
-def test_a_migration_applies_todays_masks_with_no_logs_and_no_call(project):
+def test_a_migration_applies_todays_masks_with_no_logs_and_no_call(project, caplog):
     with tarfile.open(Path(__file__).with_name("unmasked.tar.xz")) as archive:
         archive.extractall(project.folder, filter="data")
     assert all(places_of(secret, project.store / "tables") for secret in SECRETS)
@@ -99,6 +99,7 @@ def test_a_migration_applies_todays_masks_with_no_logs_and_no_call(project):
 
     assert (summary["blocked"], summary["llm_calls"], summary["llm_owed"]) == ([], 0, 0)
     assert places_of(SECRETS, project.folder) == []
+    assert "edited records" not in caplog.text
     for version in (1, summary["version"]):
         assert "pays into [IBAN]" in {fact["object"] for fact in project.table("facts", version)}
         assert "My SSN is [SSN]. I like blues" in {

@@ -10,4 +10,4 @@ select
     read_id,
     line
 from distinct_events
-order by occurred_at, event_id, place, read_id, line
+order by occurred_at asc, event_id asc, place asc, read_id asc, line asc, kind desc, object desc
