@@ -20,7 +20,7 @@ NAMES = {
     "prompt_key",
     "verdict",
 }
-IDS = {"event_id", "episode", "conversation", "episode_id", "last_episode_id", "fact_id"}
+IDS = {"event_id", "revision", "episode", "conversation", "episode_id", "last_episode_id", "fact_id"}
 
 
 def test_every_stored_table_declares_its_owner_and_each_of_its_texts(project):

@@ -240,7 +240,7 @@ def _print_receipt(receipt: "Receipt", output: Format) -> None:
     ]
     record = asdict(receipt)
     if receipt.erased:
-        del record["listed_facts"], record["listed_sentences"], record["unknown_subjects"]
+        del record["listed_facts"], record["listed_sentences"], record["listed_unknown"]
     print_record(record, output, "\n".join(lines))
     if not receipt.erased:
         note("Nothing was erased. Pass --yes to go ahead; it cannot be undone.")
@@ -257,8 +257,8 @@ def _listing(receipt: "Receipt") -> Iterator[str]:
             return "shared, "
         return f"{row['subject']}, " if receipt.subjects > 1 else ""
 
-    if receipt.unknown_subjects:
-        names = ", ".join(f"`{name}`" for name in receipt.unknown_subjects)
+    if receipt.listed_unknown:
+        names = ", ".join(f"`{name}`" for name in receipt.listed_unknown)
         yield f"The store has never seen {names}. Check the spelling; the opt-out would hold all the same."
     yield from ["Facts:"] * bool(receipt.listed_facts)
     for fact in receipt.listed_facts:

@@ -93,7 +93,7 @@ def forget(
         sentences=len(losses.sentences),
         listed_facts=() if confirmed else tuple({name: row[name] for name in _LISTED} for row in facts),
         listed_sentences=() if confirmed else tuple(losses.sentences),
-        unknown_subjects=tuple(unknown),
+        listed_unknown=tuple(unknown),
     )
 
 

@@ -85,4 +85,4 @@ class Receipt:
     # In a preview: each sentence's `subject`, `time`, `role` and `text`.
     listed_sentences: tuple[dict[str, Any], ...] = ()
     # In the preview of an opt-out: the ids that the store has never seen.
-    unknown_subjects: tuple[str, ...] = ()
+    listed_unknown: tuple[str, ...] = ()
