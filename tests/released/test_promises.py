@@ -73,7 +73,7 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
         versions[-1][name].remove(note)
     assert as_released(versions, expected["versions"]) == expected["versions"]
     # A rule on a tool's argument now needs each call's status, which only the logs have.
-    assert caplog.text.count("16 stored event(s) could not be read again") == (release.name == "format-2")
+    assert caplog.text.count("16 stored event(s) could not be read again") == 1
     assert summary["warnings"] == []
     # How much work a run does is no promise.
     figures = night | {key: summary[key] for key in ("subjects_voted", "texts_extracted", "warnings")}

@@ -24,9 +24,6 @@ md5(to_json([tenant, subject, compared(entity, false), predicate, value]));
 create or replace temp macro keyed_name(secret, tenant, subject, part) as
 sha256(to_json([secret, tenant, subject, part]));
 
-create or replace temp macro is_erased_thing(secret, name, tenant, subject, thing_keys) as
-list_contains(thing_keys, keyed_name(secret, tenant, subject, compared(name, false)));
-
 -- A ballot's number holds those of its topic and its subject.
 create or replace temp macro ballot_of(topic_no, subject_no) as topic_no::bigint * 4294967296 + subject_no;
 
