@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from factfold import FactStore, MemoryWriter, forget
+from factfold.pipeline.forget import forget_with
+from factfold.privacy.receipt import Request
 from tests.project import CHATS, EVENTS, KEY, chat, votes
 from tests.residue import places_of
 
@@ -188,3 +190,12 @@ def test_a_note_does_not_show_what_becomes_sensitive(talked, monkeypatch):
     assert (
         places_of("sesame", talked.store / "decisions") == places_of("asthma", talked.folder / "inbox") == []
     )
+
+
+@pytest.mark.parametrize(("is_one_row", "entities"), [(True, [None]), (False, [None, "Quilla"])])
+def test_a_row_with_no_entity_is_the_subjects_own_value(built_once, is_one_row, entities):
+    request = Request(["cy"], "default", "allergic_to", value="peanuts", is_one_row=is_one_row)
+
+    preview = forget_with(built_once(talk).config, request, confirmed=False)
+
+    assert [fact["entity"] for fact in preview.listed_facts] == entities

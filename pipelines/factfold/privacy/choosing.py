@@ -134,7 +134,8 @@ def _named(held: Holdings, request: Request, cutoff: datetime, later_times: Sequ
             fact for fact, known in held.facts.items() if known.fact_id == trimmed(request.fact_id)
         }
     else:
-        predicate, entity = trimmed(request.predicate), request.entity and compared(request.entity)
+        predicate = trimmed(request.predicate)
+        entity = compared(request.entity) if request.entity or request.is_one_row else None
         inside = {
             fact for fact in held.facts if fact.predicate == predicate and entity in (None, fact.entity)
         }

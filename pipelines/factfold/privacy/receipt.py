@@ -27,6 +27,8 @@ class Request:
     value: str | None = None
     entity: str | None = None
     fact_id: str | None = None
+    # It names one row, so no `entity` means the subject's own value, and not that of every entity.
+    is_one_row: bool = False
 
     @property
     def scope(self) -> str:

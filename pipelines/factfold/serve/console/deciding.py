@@ -54,9 +54,8 @@ class Erasure(Decision):
     previewed: str | None = None
 
     def request(self, tenant: str) -> Request:
-        return Request(
-            [self.subject], tenant, self.predicate, None, self.opt_out, self.value, self.entity, self.fact_id
-        )
+        named = self.predicate, None, self.opt_out, self.value, self.entity, self.fact_id
+        return Request([self.subject], tenant, *named, is_one_row=self.value is not None)
 
 
 class Dismissal(Decision):

@@ -132,14 +132,12 @@ export function erase(person, { fact, opt_out = false }) {
     const isUnknown = !(receipt.events || receipt.corrections || receipt.facts || person.history.length);
     if (isUnknown && !fact && !opt_out) throw new Error("The store holds nothing under this id, so there is nothing to forget. Check its spelling.");
     previewed = receipt.digest;
-    const isWider = Boolean(named().value) && !fact.entity && receipt.listed_facts.some((each) => each.entity && each.predicate === fact.predicate);
     const aliases = !fact && person.other_ids.length > 0 && [" (also known as ", text(person.other_ids.join(", ")), ")"];
     const sentence = (each) => h("li", "“", text(each.text), "” ", h("span.quiet", each.role, each.time && [", ", day(each.time)]));
     return [
       isUnknown && opt_out && h("p.warning", "The store holds nothing under this id. Check its spelling: an opt-out of the wrong id protects no one."),
       h("p", "This erases ", fact ? "the following" : "everything", " about ", h("strong", text(person.subject)), aliases, `, from the evidence and from ${count(receipt.versions, "version")}:`),
       named().value && h("p", topic(fact), " ", h("strong", text(fact.object)), h("span.quiet", " (never a fact)")),
-      isWider && h("p.warning", "This value goes for every entity and context, since it has no id of its own."),
       receipt.listed_facts.length > 0 && [h("h3", count(receipt.listed_facts.length, "fact")), scrolling(factList(receipt.listed_facts))],
       receipt.listed_sentences.length > 0 && [h("h3", count(receipt.listed_sentences.length, "sentence")), scrolling(h("ul.listed", receipt.listed_sentences.map(sentence)))],
       figures({ "event|events": receipt.events, "message|messages": receipt.messages, "correction|corrections": receipt.corrections }),
