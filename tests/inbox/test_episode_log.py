@@ -102,6 +102,44 @@ def test_a_turn_is_logged_once_whether_or_not_history_comes_with_it(tmp_path):
     assert logged == first + second + first + ["Bye"] * 3
 
 
+def used(name):
+    call = {"id": "call_0", "function": {"name": name, "arguments": "{}"}}
+    return [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "call_0"}]
+
+
+@pytest.mark.parametrize(
+    ("logged", "sent", "new"),
+    [
+        (turn("Go") + used("find"), turn("Go") + used("find") + used("book"), 2),
+        (
+            turn("Go") + used("find") + turn("", "Done")[1:],
+            turn("On") + used("find") + turn("", "Done")[1:],
+            4,
+        ),
+        (turn("Oslo", "Noted", "Joke?", "One"), turn("Oslo", "Noted", "Joke?", "Two"), 2),
+        (turn("Any tips?", "[erased]"), turn("Oslo. Any tips?", "Oslo is cold", "Thanks", "Bye"), 2),
+        (turn("Go") + used("find") + turn("", "Done")[1:], turn("Go", "Done", "Thanks", "Bye"), 2),
+        (turn("[erased]", "[erased]"), turn("Hi") + turn("Turin", "Noted"), 3),
+    ],
+    ids=["a result", "the same calls", "another answer", "an erasure", "dropped calls", "no history"],
+)
+def test_only_the_new_part_of_a_list_is_logged(tmp_path, logged, sent, new):
+    log = EpisodeLog(tmp_path)
+    for messages in logged, sent:
+        log.messages("a", messages, episode="s")
+    assert len(log.records("messages")) == len(logged) + new
+
+
+def test_the_responses_apis_items_are_taken_and_an_approval_keeps_its_id(tmp_path):
+    log = EpisodeLog(tmp_path)
+    request = {"type": "mcp_approval_request", "id": "a1", "name": "export", "arguments": "{}"}
+    answer = {"type": "mcp_approval_response", "id": "b1", "approval_request_id": "a1", "approve": False}
+    log.messages("a", [{"type": "mcp_list_tools", "tools": []}, {"type": "item_reference"}, request, answer])
+    assert [record["call_id"] for record in log.records("messages")] == ["a1", "a1"]
+    with pytest.raises(ConfigError, match="is not a message"):
+        log.messages("a", [{"type": "text", "text": "Oslo"}])
+
+
 def test_an_sdks_objects_and_whatever_a_log_file_holds_are_taken(tmp_path):
     log = EpisodeLog(tmp_path)
     call = {"id": "c1", "type": "function", "function": {"name": "export", "arguments": "{}"}}
