@@ -101,6 +101,15 @@ TALKS = {
         [FULL],
     ),
     "gemini": (gemini(error="full") + gemini(output="done"), [FULL, "ok"]),
+    "gemini, no arguments": (
+        [parts("model", {"functionCall": {"name": "book"}}), gemini(error="full")[1]],
+        [FULL],
+    ),
+    "mcp as text": ([call(), result(json.dumps({"content": [{"text": "full"}], "isError": True}))], [FULL]),
+    "a subagent, refused": (
+        anthropic("Permission for this tool use was denied.", is_error=True),
+        ["declined"],
+    ),
     "bedrock": (
         [
             parts("assistant", {"toolUse": {"toolUseId": "c1", "name": "book", "input": {}}}),
@@ -158,6 +167,7 @@ def test_a_call_has_the_outcome_of_its_result(name):
         ("Exit code: 0\nWall time: 0 seconds\nOutput:\nError: in a log", "ok"),
         (json.dumps({"output": "full", "metadata": {"exit_code": 1}}), FULL),
         ("exec command rejected by user", "declined"),
+        ("aborted by user after 2.1s", "declined"),
     ],
 )
 def test_codex_marks_a_failure_by_the_exit_code(output, expected):
@@ -223,6 +233,7 @@ def test_a_result_finds_its_call_in_any_record_file_or_run_and_is_forgotten_with
         return {"user": user, "session": session, "time": at(day), **message}
 
     failure = result("Error: zeppelin is full\nSecond line")
+    answers = [{"error": "zeppelin is full"}, {"error": "a timeout"}]
     first = [
         *(logged(user, 1, call("search", "c0")) for user in ("grown", "rotated", "same_ids")),
         *(logged(user, 2, call()) for user in ("grown", "rotated")),
@@ -236,6 +247,10 @@ def test_a_result_finds_its_call_in_any_record_file_or_run_and_is_forgotten_with
         logged("only_news", 2, {"messages": [call()]}),
         logged("only_news", 3, {"messages": [failure, call("search")]}),
         logged("other_session", 2, call()),
+        logged(
+            "no_ids", 2, parts("model", *({"functionCall": {"name": name}} for name in ("book", "search")))
+        ),
+        logged("no_ids", 3, parts("user", *({"functionResponse": {"response": each}} for each in answers))),
     ]
     random.Random(1).shuffle(first)
     anything = {"values": "many", "min_episodes": 1, "min_support": 0.01, "per": "call.tool"}
@@ -261,10 +276,11 @@ def test_a_result_finds_its_call_in_any_record_file_or_run_and_is_forgotten_with
     project.run()
 
     facts = project.facts("subject", "predicate", "entity", "object")
-    failed = ("early", "grown", "history", "no_session", "only_news", "rotated", "same_ids")
+    failed = ("early", "grown", "history", "no_ids", "no_session", "only_news", "rotated", "same_ids")
     assert sorted(facts) == sorted(
         [(user, "error", "book", "zeppelin is full") for user in failed]
         + [(user, "after", "book", "search") for user in ("grown", "rotated", "same_ids")]
+        + [("no_ids", "error", "search", "a timeout"), ("no_ids", "after", "search", "book")]
         + [("same_ids", "after", "search", "search"), ("only_news", "after", "search", "book")]
     )
     assert places_of("Second line", project.store) == []

@@ -40,7 +40,9 @@ def call_in(part: dict[str, Any], kind: str | None) -> dict[str, Any] | None:
     if "toolCallId" in part and kind not in RESULT_PARTS:
         # The Vercel AI SDK lists calls with no type, and its UI messages put the tool's name in the type.
         return {"toolName": kind and kind.removeprefix("tool-")} | part
-    return as_object(first_of(part, "function_call", "functionCall", "toolUse", "toolInvocation")) or None
+    call = as_object(first_of(part, "function_call", "functionCall", "toolUse", "toolInvocation"))
+    # Gemini leaves out `args` where there are none.
+    return {"input": {}} | call if call else None
 
 
 def listed_calls(message: dict[str, Any]) -> list[Item]:

@@ -33,9 +33,9 @@ _REFUSAL = re.compile(
     + "|".join(
         [
             r"the user (?:doesn.t|does not) want to (?:proceed with this tool use|take this action)",
-            r"\[request interrupted by user for tool use\]",
+            r"\[request interrupted by user for tool use\]|permission for this tool use was denied",
             r"(?:(?:exec command|command|patch|tool call|tool use|permission) (?:was )?)?"
-            r"(?:rejected|denied|declined) by (?:the )?user\b",
+            r"(?:rejected|denied|declined|aborted) by (?:the )?user\b",
             r"(?:the )?user (?:has )?(?:rejected|denied|declined|refused) "
             r"(?:the |this )?(?:mcp )?(?:tool|operation|permission to use)\b",
             r"request to call tool denied",
@@ -50,6 +50,9 @@ _REFUSAL = re.compile(
 
 def outcome_of(content: Any, is_error: bool | None = None) -> Outcome:
     """Tells how a call ended from what it returned. `is_error` is None if the format has no such mark."""
+    if is_error is None and isinstance(content, str) and '"isError"' in content:
+        # OpenAI takes only text, so an MCP result is passed on as its JSON.
+        content = as_object(content) or content
     if isinstance(content, dict):
         kind = str(content.get("type"))
         if kind in _VERCEL_DENIALS:

@@ -162,7 +162,7 @@ class RowTable:
         if self._reads_outcomes and len(items) > 1:
             items = with_results_joined(items)
             call_ids = {item.call_id for item in items if item.kind == "call"}
-        for item in items:
+        for index, item in enumerate(items):
             kind, words, _, call_id, time, own_id, speaker, _ = item
             time = time or transcript.time
             text = fields = call_key = None
@@ -201,7 +201,7 @@ class RowTable:
             if is_single or not self._is_repeat((scope, key, item.outcome), time):
                 copy_key = _number(own_id or copy_id or "") if may_be_copy and (own_id or copy_id) else None
                 # A result that this record's call of its id did not take answers an earlier record's.
-                own_place = -(call_id in call_ids) if kind == "result" else place
+                own_place = index - len(items) * (call_id in call_ids) if kind == "result" else place
                 rows.append(
                     (kind, time, record_id or own_id, own_place, key, call_key, copy_key, text, fields)
                 )
