@@ -32,6 +32,11 @@ def test_a_repeat_keeps_its_first_time_and_the_same_words_again_are_new(chat):
     assert evidence(chat(*records[::-1])) == evidence(loaded)
 
 
+def test_a_line_that_is_no_message_is_not_said_to_lack_a_subject(chat):
+    loaded = chat(record(user("Hi")), {"type": "turn_context"}, constants={"subject": "me"})
+    assert (loaded.said, loaded.skipped) == (["Hi"], 0)
+
+
 def test_a_rejected_record_does_not_hide_its_later_repeat(chat):
     loaded = chat(record(user("hi"), time="2026-02-30T09:00"), record(user("hi")))
     assert (list(loaded.rejects), loaded.said) == ([1], ["hi"])

@@ -126,7 +126,8 @@ def read_chat(source: Source, mapping: Mapping, records: Records) -> Iterator[Tr
             is_other = True
             # A session that has just begun has no message yet.
             is_chat = is_chat or is_header(result.record)
-            yield result if mapping.is_evidence(result.record) else Unused(result.line)
+            is_evidence = mapping.is_evidence(result.record)
+            yield result if is_evidence else Unused(result.line, subject=mapping.subject.read(result.record))
     if is_other and not is_chat:
         raise UnreadableFileError(
             "no record has a list of messages, or a role and content. Name the list in `fields.messages`, "
