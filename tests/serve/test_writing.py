@@ -75,6 +75,30 @@ def test_remember_says_what_was_kept_and_a_conclusion_can_be_replaced_or_withdra
     assert known(project) == {("agent_conclusion", "Likes design."), ("lives_in", "Tartu")}
 
 
+def test_a_retry_of_remember_waits_and_claims_nothing_that_was_withdrawn(project, writer):
+    project.run()
+    guess, said = (
+        {"text": "Is calm.", "id": "c1"},
+        {"text": "I live in Tartu.", "said_by": "user", "id": "m1"},
+    )
+    calls = [("remember", guess), ("withdraw", {"conclusion": "c1"}), ("remember", guess)]
+    calls += [("remember", said), ("remember", said | {"wait": True})]
+    _, answers = talk(build_server(FactStore(project.store), "ana", writer), calls)
+    assert answers[2].content[0].text.startswith("Nothing was kept")
+    assert known(project) == {("lives_in", "Tartu")}
+
+
+def test_langgraph_takes_any_time_in_a_value_and_a_refused_put_erases_nothing(project, writer):
+    project.run()
+    graph = LangGraphStore(FactStore(project.store), writer)
+    visit, said = {"text": "Dentist", "time": "3pm"}, {"role": "user", "content": "Hi"}
+    graph.put(("facts", "ana"), "k", visit)
+    graph.put(("messages", "ana"), "k", said)
+    with pytest.raises(ConfigError, match="years"):
+        graph.put(("messages", "ana"), "k", said | {"content": "Bye", "time": "1960-01-01"})
+    assert [graph.get((kind, "ana"), "k").value for kind in ("facts", "messages")] == [visit, said]
+
+
 def test_forget_reaches_the_inbox_also_before_a_run_has_read_it(project, writer):
     inbox = writer.inbox
     for day in (1, 2, 3):

@@ -165,6 +165,7 @@ class EpisodeLog:
 
     def keep(self, kind: str, records: Sequence[Record]) -> None:
         """Append the records in one write."""
+        self.check(kind, records)
         if records:
             self._write(kind, records)
 
@@ -178,7 +179,10 @@ class EpisodeLog:
         self.keep(kind, [record])
         return self.acknowledge(record, envelope)
 
-    # The inbox does more in these four.
+    # The inbox does more in these five.
+
+    def check(self, kind: str, records: Sequence[Record]) -> None:
+        """Raise if one of the records would not be kept."""
 
     def _new_id(self, content: Any, envelope: Envelope) -> str:
         # Ids ascend, because they order the records of an episode that share a time.

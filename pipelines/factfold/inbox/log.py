@@ -31,11 +31,10 @@ class InboxLog(EpisodeLog):
         self._store = Store(config.store)
         self._waiting = waiting
 
-    def keep(self, kind: str, records: Sequence[Record]) -> None:
+    def check(self, kind: str, records: Sequence[Record]) -> None:
         for record in records:
             check_is_readable(self._config, kind, record)
             check_is_wanted(self._store, self._tenant, record["subject"], parse_instant(record["time"]))
-        super().keep(kind, records)
 
     def acknowledge(self, record: Record, envelope: Envelope) -> str:
         if envelope.get("wait") and (reason := self._waiting(parse_instant(record["time"]))):

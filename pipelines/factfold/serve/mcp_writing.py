@@ -22,7 +22,7 @@ _MOST_LISTED = 20
 _AFTER_NEXT_RUN = "after the next run of the pipeline, which this server does not start unless you set `wait`"
 _NO_FACT = (
     "No fact was kept: nothing lasting was found in these words. They are only logged as a message. "
-    "To keep what they mean, call again with `said_by: agent`."
+    "If the user wants something in them kept, call again with `said_by: agent`."
 )
 
 
@@ -51,6 +51,8 @@ def writing_tools(store: FactStore, writer: "MemoryWriter") -> list[Callable[...
         try:
             if said_by == "agent":
                 writer.conclude(subject, text, replaces=replaces, **envelope)
+                if id and not writer.conclusions(subject).named(writer.masked(text)):
+                    return "Nothing was kept: this id's conclusion has since been ended. Give a new id."
                 return _concluded(store, subject, writer.masked(text)) if envelope["wait"] else _kept()
             if replaces is not None:
                 raise ConfigError(
@@ -136,6 +138,7 @@ def _said(store: FactStore, writer: "MemoryWriter", subject: str | int, text: st
     if earlier := [record for record in logged if record["id"] == trimmed(envelope["id"])]:
         if earlier[0].get("content") != writer.masked(text):
             raise ConfigError("Another message has this id, so nothing was kept. Give a new one.")
+        writer.inbox.acknowledge(earlier[0], envelope)
         return "This was logged already, and counts once."
     before, started = store.facts(subject), datetime.now(UTC)
     writer.inbox.message(subject, "user", text, **envelope)

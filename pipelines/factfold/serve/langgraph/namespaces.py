@@ -73,12 +73,15 @@ class Facts(Space):
     def put(self, key: str, value: Value, *, is_indexed: bool) -> None:
         value = self.writer.masked(value)
         given: Any = {name: value[name] for name in _ENVELOPE if name in value}
-        text = value.get("text")
+        text, conclusions = value.get("text"), self.writer.conclusions(self.subject)
+        index = {} if is_indexed else {"index": False}
         is_text = isinstance(text, str) and text == trimmed(text) and text[:1] not in ("", "{")
-        if not (is_text and len(value) == len(given) + 1):
-            text, given = json.dumps(value, ensure_ascii=False, default=str), {}
-        fields = statement(str(text), key, given | ({} if is_indexed else {"index": False}))
-        self.writer.conclusions(self.subject).put(fields, None, given)
+        if is_text and len(value) == len(given) + 1:
+            # A `time` such as "3pm" is the caller's own field, and the value is then kept as JSON.
+            with suppress(ConfigError):
+                conclusions.put(statement(str(text), key, given | index), None, given)
+                return
+        conclusions.put(statement(json.dumps(value, ensure_ascii=False, default=str), key, index), None, {})
 
     def delete(self, key: str) -> None:
         writer = self.writer
@@ -154,6 +157,8 @@ class Messages(Space):
         # An erased episode stays barred, so a message that stands alone gets a new one each time.
         envelope: Any = {"id": key, "episode": secrets.token_hex(16)} | given
         record = inbox.record(self.subject, fields, envelope)
+        # A put that is refused must not erase what the key held.
+        inbox.check("messages", [record])
         if earlier := self.get(key):
             said = earlier.value["role"], earlier.value.get("content", earlier.value.get("text"))
             if said == (record["role"], record["content"]):
