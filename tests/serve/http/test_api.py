@@ -83,6 +83,7 @@ def test_routes_answer_as_the_reader_does(local, service):
     assert get("facts", as_of="2027-01-01") == get("history", at="2025-01-01") == get("recall") == []
     for route in ("context", "search", "recall"):
         assert local.post(f"/v1/{route}", json={"subject": ODD, **READS[route]}).json() == get(route)
+    assert local.post("/v1/context", json={"subject": ODD, "query": None}).json() == get("context")
     assert "csv is a fact" in get("explain")["reason"]
 
 

@@ -54,7 +54,7 @@ class FactsAsked(Filtered):
 
 
 class ContextAsked(Filtered):
-    query: Words = ""
+    query: Words | None = ""
     max_chars: int = 2000
 
 
