@@ -19,6 +19,8 @@ def test_a_shared_value_needs_several_subjects_and_goes_from_every_version_with_
         ("*", "draw", "png", "shared", 4, 4, None),
     ]
 
+    assert {row["votes_needed"] for row in project.json("explain", "ana", "format")["ballot"]} == {None}
+
     project.command("forget", "cy", "--yes")
     for version in (1, 2):
         for name in ("facts", "history"):
@@ -51,6 +53,9 @@ def test_a_segment_with_enough_subjects_has_its_own_default(project):
     columns = ("segment", "object", "evidence_count", "total_count")
     defaults = [tuple(map(row.get, columns)) for row in project.table() if row["basis"] == "cohort"]
     assert defaults == [("Pro", "csv", 3, 3), (None, "pdf", 8, 13), ("free", "pdf", 8, 8)]
+    assert "default of the segment Pro" in project.json("explain", "*", "format")["reason"]
+    assert "Pro" in project.command("facts", "*").out
+    assert "is no person" in project.command("forget", "*", "--yes", status=2).err
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,15 @@ def test_secrets_are_masked_wherever_they_stand(project, inbox):
     assert inbox.records("events")[0]["payment"] == {"card": None, "kind": "visa"}
 
 
+def test_a_calls_id_that_looks_like_a_card_still_finds_its_result(inbox):
+    asking = {
+        "role": "assistant",
+        "tool_calls": [{"id": CARD, "function": {"name": "pay", "arguments": "{}"}}],
+    }
+    inbox.messages("ana", [asking])
+    assert inbox.records("messages")[0]["tool_calls"][0]["id"] == CARD
+
+
 def test_a_store_with_a_key_has_a_sealed_inbox_that_its_runs_read(project, monkeypatch):
     project.configure(inbox="inbox", sources={}, predicates={"allergic_to": {"sensitive": True}})
     inbox = MemoryWriter(project.config_path).inbox

@@ -67,9 +67,11 @@ def facts(
     if value is not None:
         rows = with_value(manifest, rows, value)
     calibrated = ["calibrated_confidence"] * (rows["calibrated_confidence"].null_count < rows.num_rows)
+    segment = ["segment"] * (rows["segment"].null_count < rows.num_rows)
     # `forget --fact` needs it.
     ids = ["fact_id"] * (subject is not None)
-    _print(rows, output, [*_FACT_COLUMNS, *calibrated, *ids], f"No such facts in version {manifest.version}.")
+    columns = [*segment, *_FACT_COLUMNS, *calibrated, *ids]
+    _print(rows, output, columns, f"No such facts in version {manifest.version}.")
 
 
 def history(

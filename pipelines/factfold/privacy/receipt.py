@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from factfold.common.names import COHORT_SUBJECT
 from factfold.common.values import trimmed
 from factfold.errors import ConfigError
 
@@ -50,6 +51,10 @@ class Request:
             )
         if not self.subjects or not all(map(trimmed, self.subjects)):
             raise ConfigError("Name at least one subject, and no empty one.")
+        if COHORT_SUBJECT in map(trimmed, self.subjects):
+            raise ConfigError(
+                f"`{COHORT_SUBJECT}` is no person. Forget the people behind its facts, or remove the rule."
+            )
 
     @property
     def _parts(self) -> dict[str, str | None]:

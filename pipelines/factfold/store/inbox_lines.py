@@ -37,7 +37,10 @@ def masked_value(name: str, value: Any, settings: Mask) -> Any:
     if name in _CALL_IDS:
         return value
     if isinstance(value, dict):
-        return {key: masked_value(key, inner, settings) for key, inner in value.items()}
+        # A call's own `id` is one of them.
+        is_call = "function" in value or ("name" in value and ("input" in value or "args" in value))
+        kept = {"id": value["id"]} if is_call and isinstance(value.get("id"), str) else {}
+        return {key: masked_value(key, inner, settings) for key, inner in value.items()} | kept
     if isinstance(value, list):
         return [masked_value(name, inner, settings) for inner in value]
     if name == "arguments" and (arguments := _object_in(value)):

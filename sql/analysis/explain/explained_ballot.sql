@@ -43,7 +43,9 @@ select
     counts.evidence_count,
     totals.total_count,
     counts.evidence_count / totals.total_count as support,
-    votes_needed(totals.total_count, topics.support_billionths, topics.min_episodes) as votes_needed
+    -- One subject's votes on a shared predicate are never enough.
+    if(topics.is_shared, null, votes_needed(totals.total_count, topics.support_billionths, topics.min_episodes))
+        as votes_needed
 from counts
 inner join totals using (ballot_no)
 inner join topics on topic_of(counts.ballot_no) = topics.topic_no

@@ -127,6 +127,7 @@ def _evidence_of(facts: list[Row]) -> set[tuple[str, int, int]]:
 def why_fact(fact: Row, rule: Row) -> str:
     value = f"{fact['entity']}: {fact['object']}" if fact["entity"] else fact["object"]
     share = f"{fact['evidence_count']:,} of {fact['total_count']:,}"
+    default = f"default of the segment {fact['segment']}" if fact.get("segment") else "tenant's default"
     grounds = {
         "voted": f"{value} is a fact: it has {share} episodes ({fact['support']:.0%}), and needs "
         f"{rule['min_episodes']} episodes and {rule['min_support'] * 100:g}%.",
@@ -134,7 +135,7 @@ def why_fact(fact: Row, rule: Row) -> str:
         "concluded": f"An agent concluded this, and the subject did not say it: {value}",
         "pinned": f"{value} is a fact because a correction pinned it.",
         "shared": f"{value} is a fact of the whole tenant: it has {share} episodes, from enough different subjects.",
-        "cohort": f"{value} is the tenant's default: it is an active fact of {share} subjects.",
+        "cohort": f"{value} is the {default}: it is an active fact of {share} subjects.",
     }[fact["basis"]]
     status = {
         "active": "",

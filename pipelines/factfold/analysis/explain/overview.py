@@ -87,6 +87,8 @@ def _why_short(explained: Row, miss: Row) -> str:
 
     if any(not correction["is_pin"] for correction in about_it(explained["corrections"])):
         return "A correction keeps it out."
+    if miss.get("votes_needed", 0) is None:
+        return "It counts towards the shared facts, and gives no fact about this person."
     if "votes_needed" in miss:
         return (
             "It has {evidence_count:,} of {total_count:,} episodes, and needs {votes_needed:,}.".format_map(

@@ -19,16 +19,14 @@ _EXCLUDED_PREDICATES = """
     union select predicate from owned_statements semi join exclusions using (statement_key)
     order by predicate
 """
-_SHARED = "It counts towards the shared facts, and gives no fact about this person."
 _NAMES = ("object", "entity", "entity_key", "value_key")
 
 
 def absent_values(explained: Row, manifest: Manifest, history: list[Row]) -> list[Row]:
     """Every value that ended, and the strongest that fell short. Each has a `why`, which names no value."""
     predicate = explained["predicate"]
-    is_shared = manifest.predicate(predicate).min_subjects > 0
     short = (
-        miss | {"why": _SHARED if is_shared else miss["reason"].replace(" of 1 episodes", " of 1 episode")}
+        miss | {"why": miss["reason"].replace(" of 1 episodes", " of 1 episode")}
         for miss in explained["misses"]
     )
     ends = {_claim(row): row["valid_to"] for row in history if row["predicate"] == predicate}
