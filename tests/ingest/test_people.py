@@ -14,6 +14,7 @@ from factfold.ingest.people.covering import give_decisions
 from factfold.ingest.people.identities import read_identities
 from factfold.ingest.people.owners import CHAINED_OWNERS
 from factfold.store.decisions import Decisions
+from factfold.store.migrations.ledger import released_mapping
 from factfold.store.people import LINKED_IDS
 from tests.project import CHATS, EVENTS, KEY, at, chat, votes
 from tests.residue import places_of
@@ -182,6 +183,53 @@ def test_forgetting_a_visitor_spares_whoever_logs_in_but_follows_a_listed_id(pro
 
 def by_email(project):
     project.configure(sources={"app": {**EVENTS, "fields": {"subject": "email", "time": "time"}}})
+
+
+def as_released(project):
+    """An earlier release noted no subject field, and its ledger is adopted by the first run."""
+    with project.pipeline() as pipeline, pipeline.warehouse.open() as shard:
+        pipeline.decisions.links.subject_fields.clear()
+        pipeline.decisions.save(pipeline.store)
+        shard.save_settings(is_ledger_current=None)
+        shard.con.execute(
+            "update files set mapping = ?",
+            [released_mapping(pipeline.config, pipeline.config.sources["app"])],
+        )
+
+
+def from_field(subject, **settings):
+    return {**EVENTS, "fields": {"subject": subject, "time": "time"}, **settings}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_released", "expected"),
+    [
+        (from_field("user"), {"renamed": from_field("email")}, False, ["ben@x"]),
+        (
+            from_field("who", derive={"who": "user"}),
+            {"app": from_field("who", derive={"who": "lower(email)"})},
+            False,
+            ["ben@x"],
+        ),
+        (from_field("user"), {"app": from_field("email")}, True, ["ben@x"]),
+        (from_field("user"), {"app": from_field("user", timezone="Asia/Tokyo")}, True, ["u2"]),
+        (from_field("user"), {"app": from_field("email", timezone="Asia/Tokyo")}, True, None),
+    ],
+)
+def test_no_way_to_change_the_subjects_undoes_an_opt_out(project, before, after, is_released, expected):
+    project.configure(sources={"app": before})
+    project.write("logs/1", [*thrice("u1", email="ana@x"), *thrice("u2", email="ben@x")])
+    ingest(project)
+    project.command("opt-out", "u1", "--yes")
+    if is_released:
+        as_released(project)
+    project.configure(sources=after)
+
+    if expected:
+        project.run()
+        assert project.facts("subject") == [(name,) for name in expected]
+    else:
+        assert "`fields.subject`" in project.run(status=1)["blocked"][0]
 
 
 def test_an_opt_out_follows_a_new_subject_field(project):

@@ -99,7 +99,8 @@ def ingest(
                 frozenset(config.rules),
                 amount_paths=tuple(plan.reading.amount_paths),
             )
-        follow_new_records(warehouse, intake.decisions, name, source, orders.get(name))
+        mappings = {file.mapping for file in by_source[name]}
+        follow_new_records(config, warehouse, intake.decisions, name, orders.get(name), mappings)
 
     parsed = Parsed()
     if orders:

@@ -17,12 +17,18 @@ class SubjectField(BaseModel):
 
     # None is the format's own.
     path: str | None
+    # What `derive` makes the field from.
+    expression: str | None = None
     # How many erasures had been made before. The later ones name people by this field's ids.
     since: int
     # The subject keys of earlier erasures that have followed the change to this field, or need not.
     followed: set[str] = set()
     # Those whose person may be back under a new id.
     at_risk: set[str] = set()
+
+    @property
+    def origin(self) -> tuple[str | None, str | None]:
+        return self.path, self.expression
 
     def settle(self, keys: set[str]) -> None:
         self.followed |= keys

@@ -5,26 +5,53 @@ from itertools import pairwise
 
 import pyarrow as pa
 
+from factfold.config.serving import INBOX_SOURCES
+from factfold.config.settings import Config
 from factfold.config.source import Source
 from factfold.engine.graph import Graph
 from factfold.ingest.batches import ParseOrder
+from factfold.ingest.missing_fields import field_names
 from factfold.ingest.parse import parse
 from factfold.ingest.people.covering import extension, give_decisions, keep_erased_links
+from factfold.ingest.plan import Reading
 from factfold.store.decisions import Decisions, Erasure
 from factfold.store.links import SubjectField
+from factfold.store.migrations.ledger import released_mapping
 from factfold.store.segments import RECORDS
 from factfold.store.warehouse import Warehouse
 
 _COLUMNS = ("read_id", "line", "place", "tenant", "subject", "alias", "occurred_at")
 _IDS = pa.schema(map(RECORDS.field, _COLUMNS))
+# No record has it, so no erasure carries over from it.
+_NO_FIELD = "factfold_unknown_field"
+# The erasures that were made under each `SubjectField.origin`.
+_Earlier = dict[tuple[str | None, str | None], list[Erasure]]
 
 
 def follow_new_records(
-    warehouse: Warehouse, decisions: Decisions, name: str, source: Source, order: ParseOrder | None
+    config: Config,
+    warehouse: Warehouse,
+    decisions: Decisions,
+    name: str,
+    order: ParseOrder | None,
+    mappings: set[str],
 ) -> None:
-    """Note in the decisions what the records that are about to be read show of forgotten people."""
+    """Note in the decisions what the records that are about to be read show of forgotten people.
+
+    `mappings` are those under which the source's files were read.
+    """
     before = len(decisions.erasures), decisions.links.model_copy(deep=True)
-    earlier = _earlier_fields(decisions, name, source.fields.subject)
+    source, noted = config.sources[name], decisions.links.subject_fields
+    if name not in noted and name not in INBOX_SOURCES and decisions.erasures:
+        if mappings and Reading.of(config, name).mapping not in mappings:
+            if not order:
+                return
+            path = _released_field(config, warehouse, order, mappings)
+            noted[name] = [SubjectField(path=path, expression=source.derive.get(path or ""), since=0)]
+        elif not mappings and (departed := sorted(noted.keys() - {*config.sources, *INBOX_SOURCES})):
+            # It may be the same source under a new name.
+            noted[name] = noted.pop(departed[0])
+    earlier = _earlier_fields(decisions, name, source)
     has_aliases = source.fields.alias and any(each.is_of_whole_subject for each in decisions.erasures)
     if order and (earlier or has_aliases):
         with warehouse.connect() as graph:
@@ -39,18 +66,38 @@ def follow_new_records(
         decisions.save(warehouse.store)
 
 
-def _earlier_fields(decisions: Decisions, name: str, path: str | None) -> dict[str | None, list[Erasure]]:
+def _released_field(
+    config: Config, warehouse: Warehouse, order: ParseOrder, mappings: set[str]
+) -> str | None:
+    """The subject field of an earlier release, which kept only a hash of the mapping."""
+    present = order.source.fields.subject
+    for path in (present, None, *field_names(order.source, order.reads)):
+        if released_mapping(config, _with_subject(order, path).source) in mappings:
+            return path
+    # Something else has changed. If no stored subject is among the new ones, their field has too.
+    ids = _ids(warehouse, order)
+    for number in warehouse.shards:
+        with warehouse.open(number) as shard:
+            shard.give(new_ids=ids)
+            if shard.scalar("select exists (from events semi join new_ids using (tenant, subject))"):
+                return present
+    return _NO_FIELD
+
+
+def _earlier_fields(decisions: Decisions, name: str, source: Source) -> _Earlier:
     """Note the source's subject field. Returns each other field that it had, with the erasures of that time."""
     fields, count = decisions.links.subject_fields.setdefault(name, []), len(decisions.erasures)
-    if not fields or fields[-1].path != path:
-        if fields and fields[-1].since == count:
-            fields.pop()
-        if not fields or fields[-1].path != path:
-            fields.append(SubjectField(path=path, since=count if fields else 0))
-    earlier: dict[str | None, list[Erasure]] = {}
+    path = source.fields.subject
+    present = SubjectField(path=path, expression=source.derive.get(path or ""), since=count)
+    if fields and fields[-1].origin != present.origin and fields[-1].since == count:
+        fields.pop()
+    if not fields or fields[-1].origin != present.origin:
+        present.since = count if fields else 0
+        fields.append(present)
+    earlier: _Earlier = {}
     for field, following in pairwise(fields):
-        if field.path != path:
-            earlier.setdefault(field.path, []).extend(decisions.erasures[field.since : following.since])
+        if field.origin != present.origin:
+            earlier.setdefault(field.origin, []).extend(decisions.erasures[field.since : following.since])
     return earlier
 
 
@@ -59,7 +106,7 @@ def _carry(
     graph: Graph,
     decisions: Decisions,
     order: ParseOrder,
-    earlier: dict[str | None, list[Erasure]],
+    earlier: _Earlier,
     present: SubjectField,
 ) -> None:
     """Extend the erasures that were made under earlier subject fields to the ids that the same records now give."""
@@ -70,7 +117,7 @@ def _carry(
     covered = {
         (each.subject_key, each.cutoff): each for each in decisions.erasures if each.is_of_whole_subject
     }
-    graph.give(old_ids=pa.concat_tables(_ids(warehouse, _with_subject(order, path)) for path in earlier))
+    graph.give(old_ids=pa.concat_tables(_ids(warehouse, _with_subject(order, *each)) for each in earlier))
     graph.bind(secret=decisions.secret, erased_keys=[*by_key, *(key for key, _ in covered)])
     changes = graph.rows("changed_ids")
     for row in changes:
@@ -90,9 +137,10 @@ def _carry(
         present.at_risk |= {each.subject_key for each in erasures if not each.alias_of} - present.followed
 
 
-def _with_subject(order: ParseOrder, path: str | None) -> ParseOrder:
+def _with_subject(order: ParseOrder, path: str | None, expression: str | None = None) -> ParseOrder:
     fields = order.source.fields.model_copy(update={"subject": path, "alias": None})
-    return replace(order, source=order.source.model_copy(update={"fields": fields}))
+    derive = order.source.derive | ({path: expression} if path and expression else {})
+    return replace(order, source=order.source.model_copy(update={"fields": fields, "derive": derive}))
 
 
 def _ids(warehouse: Warehouse, order: ParseOrder) -> pa.Table:

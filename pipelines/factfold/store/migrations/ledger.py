@@ -21,7 +21,7 @@ def adopt_ledger(
             # The files that were read under the present settings need not be read again.
             shard.con.execute(
                 "update files set mapping = ? where source = ? and mapping = ?",
-                [mapping_of(name), name, _released_mapping(config, config.sources[name])],
+                [mapping_of(name), name, released_mapping(config, config.sources[name])],
             )
             # Format 1 read a table's files one by one, with the rows that had been deleted.
             for folder in tables_of(name):
@@ -34,7 +34,7 @@ def adopt_ledger(
         shard.save_settings(is_ledger_current=True)
 
 
-def _released_mapping(config: Config, source: Source) -> str:
+def released_mapping(config: Config, source: Source) -> str:
     unread = {"path", "database", "query", "cursor", "timeout", "expect_every", "rewrites"}
     later = {"extract", "notes", "lookups", "episode_gap"}
     settings = source.model_dump(exclude=unread | later, exclude_defaults=True)
