@@ -169,3 +169,31 @@ def test_a_row_that_a_change_feed_deletes_stops_counting_until_the_mark_is_dropp
     project.command("drop", "--source", "app", "--file", "logs/2")
     project.run()
     assert project.facts("subject", "total_count") == [("a", 4), ("b", 4), ("c", 4)]
+
+
+def test_a_row_counts_unless_its_latest_version_is_marked_as_deleted(project):
+    def row(user, version, **marks):
+        return event(user, 4, "csv", f"{user}4") | {"_commit_version": version, **marks}
+
+    project.configure(sources={"app": WITH_IDS}, shards=2)
+    deleted = {"_change_type": "delete"}
+    project.write(
+        "logs/1", [event(user, day, "csv", f"{user}{day}") for user in "abcde" for day in (1, 2, 3)]
+    )
+    project.write(
+        "logs/2",
+        [
+            *(row(user, 1) for user in "abc"),
+            *(row(user, 9, **deleted) for user in "ac"),
+            {"id": "b4", "_commit_version": 9, **deleted},
+            row("c", 9, _change_type="update_postimage"),
+            row("d", 1, _fivetran_deleted=0.0),
+            row("e", 1, _sdc_deleted_at="0001-01-01T00:00:00Z"),
+        ],
+    )
+    project.run()
+    assert project.facts("total_count") == [(3,), (3,), (3,), (4,), (4,)]
+
+    project.write("logs/3", [row("a", 10), row("b", 10), row("c", 8)])
+    project.run()
+    assert project.facts("total_count") == [(4,), (4,), (3,), (4,), (4,)]

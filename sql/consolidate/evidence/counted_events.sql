@@ -6,5 +6,6 @@ from events
 anti join deleted_keys using (event_key)
 where
     events.source in (select sources.source from sources)
+    and events.kind != 'deleted'
     and events.occurred_at <= $as_of
     and (events.alias is null or events.alias != events.subject or events.logged_as is not null)

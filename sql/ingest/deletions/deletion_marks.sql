@@ -4,6 +4,7 @@ select
     tenant,
     subject,
     event_id,
-    event_key
+    event_key,
+    revision
 from events
 where kind = 'deleted'

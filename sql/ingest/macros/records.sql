@@ -63,8 +63,10 @@ create or replace temp macro quoted(raw) as if(strlen(raw) <= 40, ' "' || raw ||
 create or replace temp macro is_object(record) as
 case when record >= '{' then true else json_type(record) = 'OBJECT' end;
 
--- A change feed marks a deleted row with a time or a truth value.
-create or replace temp macro is_marked(clean) as lower(clean) not in ('', 'false', 'f', '0', 'no', 'n', 'null');
+-- A change feed marks a deleted row with a time or a truth value. Where a time cannot be null, zero means none.
+create or replace temp macro is_marked(clean) as not regexp_full_match(
+    lower(clean), '|false|f|no?|null|none|nan|nat|#n/a|0(\.0+)?|(0000-00-00|0001-01-01|1970-01-01).*'
+);
 
 -- `marks` and `change_types` are JSON pointers. Only a record that has the word is parsed again.
 create or replace temp macro has_deleted_mark(record, marks, change_types, null_values) as
