@@ -1,5 +1,6 @@
 """Files that are overwritten, queries that are edited, and tables that are filled anew."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -197,3 +198,19 @@ def test_a_row_counts_unless_its_latest_version_is_marked_as_deleted(project):
     project.write("logs/3", [row("a", 10), row("b", 10), row("c", 8)])
     project.run()
     assert project.facts("total_count") == [(4,), (4,), (3,), (4,), (4,)]
+
+
+def test_a_dropped_file_stays_dropped_in_a_new_warehouse(project):
+    project.write("logs/good", [event("a", day, "csv") for day in (1, 2, 3)])
+    project.write("logs/bad", [event("b", day, "csv") for day in (1, 2, 3)])
+    project.run()
+    assert project.json("drop", "--source", "app", "--undo")["files"] == 0
+    project.command("drop", "--source", "app", "--file", "logs/bad")
+    shutil.rmtree(project.store / "warehouse")
+
+    project.run("--accept-deletes")
+    assert project.facts("subject") == [("a",)]
+
+    assert project.json("drop", "--source", "app", "--undo")["files"] == 1
+    project.run()
+    assert project.facts("subject") == [("a",), ("b",)]

@@ -109,7 +109,8 @@ def drop(
         paths = [file, *(os.path.normpath(folder.resolve() / file) for folder in folders)]
     with open_pipeline(configuration(config, store), create=False) as steps:
         with steps.warehouse.open() as shard:
-            files = ledger.drop(shard, source, paths, undo=undo)
+            files = ledger.drop(shard, steps.decisions, source, paths, undo=undo)
+        steps.decisions.save(steps.store)
         reconcile(steps.warehouse, Workers())
     text = (
         f"The next `factfold run` reads {files:,} file(s) again."

@@ -1,6 +1,6 @@
 """The record of what has been read. One transaction here makes a run's rows count, in every shard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -12,6 +12,7 @@ from factfold.ingest.batches import FileOutcome
 from factfold.ingest.files import new_digest
 from factfold.ingest.load import Parsed
 from factfold.ingest.plan import KnownFile, PlannedRead, Reading, path_key
+from factfold.store.decisions import Decisions, DroppedFile
 from factfold.store.redaction import Names
 from factfold.store.warehouse import Warehouse
 
@@ -143,10 +144,22 @@ def mark_checked(graph: Graph) -> None:
     graph.con.execute("update reads set is_checked = true where not is_checked")
 
 
-def drop(graph: Graph, source: str, paths: list[str] | None, *, undo: bool) -> int:
+def dropped_earlier(decisions: Decisions, source: str, file_ids: Iterator[int]) -> list[KnownFile]:
+    """The source's dropped files, for a ledger that has been lost."""
+    return [
+        KnownFile(
+            next(file_ids), path="", stamp="", mapping="", field_paths=[], is_dropped=True, **vars(file)
+        )
+        for file in decisions.dropped_files
+        if file.source == source
+    ]
+
+
+def drop(graph: Graph, decisions: Decisions, source: str, paths: list[str] | None, *, undo: bool) -> int:
     """Cut all that was read from a source or one of its files, or let it be read again.
 
     `paths` are the names under which that one file may be known. Returns the number of files.
+    The caller saves the decisions.
     """
     graph.give(
         chosen="-- materialized\nfrom files where source = $source and coalesce(list_contains($keys, path_key), true)"
@@ -157,7 +170,9 @@ def drop(graph: Graph, source: str, paths: list[str] | None, *, undo: bool) -> i
             name for (name,) in graph.con.execute("select distinct source from files").fetchall()
         )
         what = f"the file {paths[0]} of the source `{source}`" if paths else f"a source named `{source}`"
-        raise ConfigError(f"Nothing has been read from {what}. The store has read from: {sources}.")
+        hint = " Give the file's path from the configuration's folder." if paths else ""
+        raise ConfigError(f"Nothing has been read from {what}. The store has read from: {sources}.{hint}")
+    count = graph.scalar(f"select count(distinct path_key) from chosen where is_dropped or {not undo}")
     with graph.transaction():
         if undo:
             graph.con.execute(
@@ -170,4 +185,6 @@ def drop(graph: Graph, source: str, paths: list[str] | None, *, undo: bool) -> i
             )
             graph.con.execute("update reads set kept_below = 0 where file_id in (select file_id from chosen)")
             graph.run_script("clear_rejects")
-    return int(graph.scalar("select count(distinct path_key) from chosen"))
+    dropped = [file for file in known_files(graph) if file.is_dropped and file.size]
+    decisions.dropped_files = [DroppedFile.model_validate(vars(file)) for file in dropped]
+    return int(count)

@@ -106,7 +106,7 @@ def plan_source(
             )
             plan.reads.append(PlannedRead(file, log, 1, may_repair=True))
             continue
-        file = old if old.path_key == key else replace(old, path=log.path, path_key=key)
+        file = old if old.path and old.path_key == key else replace(old, path=log.path, path_key=key)
         if file.is_replaced:
             file = replace(file, is_replaced=False)
             if not file.is_dropped:

@@ -80,7 +80,8 @@ def ingest(
     for name, source in config.sources.items():
         if only is not None and name not in only:
             continue
-        plan, found = _plan(config, name, warehouse.store, by_source[name], file_ids, again)
+        own = by_source[name] or ledger.dropped_earlier(intake.decisions, name, file_ids)
+        plan, found = _plan(config, name, warehouse.store, own, file_ids, again)
         plans.append(plan)
         numbered = {next(read_ids): read for read in plan.reads}
         planned |= {read_id: (plan.reading, read) for read_id, read in numbered.items()}

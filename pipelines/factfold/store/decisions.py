@@ -110,6 +110,15 @@ class AuditEntry(BaseModel):
         return self.action.startswith("correct")
 
 
+class DroppedFile(BaseModel):
+    """What the ledger knows a dropped file by."""
+
+    source: str
+    path_key: str
+    size: int
+    digest: str
+
+
 class Decisions(BaseModel):
     secret: str = Field(default_factory=lambda: secrets.token_hex(32))
     erasures: list[Erasure] = []
@@ -118,6 +127,8 @@ class Decisions(BaseModel):
     requests: list[ChatRequest] = []
     kept_messages: list[KeptMessage] = []
     links: Links = Links()
+    # A warehouse that is built anew leaves these out.
+    dropped_files: list[DroppedFile] = []
     # The keys that `rekey` replaced, oldest first, sealed with the present one. Stored messages are known by them.
     earlier_keys: list[str] = []
     # Since when runs may not publish.
