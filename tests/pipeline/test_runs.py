@@ -35,6 +35,15 @@ def test_every_run_is_on_record_and_names_no_one(project, monkeypatch):
     assert "zzq" not in str(runs) and "records_rejected" in project.command("runs").out
 
 
+def test_the_record_says_why_a_line_was_rejected_without_its_words(project):
+    project.write("logs/zzq", [*votes("ana", "csv"), {"user": "ana", "time": 'zzq" zzq'}])
+    project.run()
+
+    (warning,) = project.json("runs")[0]["warnings"]
+
+    assert "line 2 of a file of the source `app`: cannot read the time. Use ISO" in warning["message"]
+
+
 def test_interim_runs_push_out_neither_the_nights_nor_a_failure(tmp_path):
     store = Store(tmp_path)
     store.create()

@@ -10,8 +10,12 @@ class Quoting(str):
 
     @classmethod
     def of(cls, before: str, quoted: str, after: str = "") -> Self:
-        message = cls(before + quoted + after)
-        message.impersonal = before + after
+        return cls.either(before + quoted + after, before + after)
+
+    @classmethod
+    def either(cls, full: str, impersonal: str) -> Self:
+        message = cls(full)
+        message.impersonal = impersonal
         return message
 
 

@@ -1,6 +1,7 @@
 """The ingest step: every source's new records, into the warehouse."""
 
 import logging
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from rich import filesize
 
 from factfold.common.invisible import path_as_text
+from factfold.common.quoting import Quoting
 from factfold.common.warnings import warn
 from factfold.config.serving import INBOX_SOURCES
 from factfold.config.settings import Config, fingerprint
@@ -276,6 +278,17 @@ def _count_silent_spans(planned: dict[int, tuple[Reading, PlannedRead]], parsed:
     return sum(counts["silent_spans"] for counts in by_source.values())
 
 
+def _file_name(reading: Reading, read: PlannedRead) -> Quoting:
+    return Quoting.either(path_as_text(read.log.path), f"a file of the source `{reading.source}`")
+
+
+def _reason(reason: str) -> Quoting:
+    """Our own reasons hold the record's words only in double quotes. A parser's may hold them anywhere."""
+    is_own = reason.startswith(("cannot read the time", "the record ", "the time is", "an amount in `"))
+    plain = re.sub(r'(?s) ".*"', "", reason) if is_own else "the reason may quote it, and is not kept"
+    return Quoting.either(reason, plain)
+
+
 def _summary(
     planned: dict[int, tuple[Reading, PlannedRead]], parsed: Parsed, stored: Counter[str], unreachable: int
 ) -> Ingested:
@@ -286,8 +299,8 @@ def _summary(
             warn(
                 "file_unreadable",
                 "Cannot read %s: %s. Repair the file, or move it away.",
-                path,
-                path_as_text(outcome.error).rstrip("."),
+                _file_name(*planned[outcome.read_id]),
+                _reason(path_as_text(outcome.error).rstrip(".")),
             )
         elif outcome.is_unfinished:
             log.warning("The last line of %s is unfinished. It will be read once the file grows.", path)
@@ -299,8 +312,8 @@ def _summary(
             "%d record(s) rejected, such as line %d of %s: %s. `factfold rejects` lists them.",
             lines.num_rows,
             first["line"],
-            path_as_text(planned[first["read_id"]][1].log.path),
-            first["reason"].rstrip("."),
+            _file_name(*planned[first["read_id"]]),
+            _reason(first["reason"].rstrip(".")),
         )
     rejected = lines.num_rows + len(failed)
     skipped = sum(outcome.skipped for outcome in parsed.outcomes if not outcome.error)

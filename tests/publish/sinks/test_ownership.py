@@ -15,7 +15,7 @@ from factfold.common.schema import TABLES
 from factfold.config.serving import Sink
 from factfold.publish.commit import commit
 from factfold.publish.sinks import delivery, qdrant, transfer
-from factfold.publish.sinks.addresses import address_of
+from factfold.publish.sinks.addresses import address_of, without_secrets
 from factfold.store.decisions import Decisions
 from factfold.store.manifest import Manifest
 from factfold.store.status import write_status
@@ -203,3 +203,8 @@ def test_the_port_of_qdrant_follows_its_address(url, reached):
 def test_an_address_has_no_password_and_no_options(url):
     address = address_of(Sink(type="postgres", url=url))
     assert "db" in address and not any(word in address for word in ("cret", "ssl", "ana"))
+
+
+def test_a_drivers_message_fits_into_a_sentence():
+    error = OSError("Connection refused\n\tIs the server running on that host?\n")
+    assert without_secrets(error, Sink(type="postgres", url="postgresql://db/x")) == "Connection refused"

@@ -7,6 +7,8 @@ from factfold.config.serving import Sink
 _PASSWORD = re.compile(r"://[^:/]*:(.+)@|password=([^&\s]+)")
 # Of a PostgreSQL address's settings, only these choose the database.
 _PLACE_SETTING = re.compile(r"(?:^|[?&\s])((?:host|hostaddr|port|dbname|service)=[^&\s]+)")
+# libpq adds a question on a line of its own, and ADBC a line with a stray full stop.
+_FILLER = re.compile(r"\n\t[^\n]*\?|(?<=\n)\.(?= )")
 
 
 def address_of(sink: Sink) -> str:
@@ -24,7 +26,7 @@ def without_secrets(error: Exception, sink: Sink) -> str:
     secrets = [secret.get_secret_value() for secret in (sink.password, sink.api_key) if secret]
     if sink.url and (match := _PASSWORD.search(sink.url.get_secret_value())):
         secrets.append(match[1] or match[2])
-    message = " ".join(str(error).split()) or type(error).__name__
+    message = " ".join(_FILLER.sub("", str(error)).split()) or type(error).__name__
     for secret in secrets:
         message = message.replace(secret, "***")
-    return message.rstrip(".")
+    return message.rstrip(".?! ")

@@ -141,9 +141,9 @@ def _feed(
         transfer.carry_out(partial(import_module(f"factfold.publish.sinks.{sink.type}").make_equal, sink))
     # Each driver has errors of its own, and none may stop a run.
     except Exception as error:
-        cause = Quoting(without_secrets(error, sink))
+        said = without_secrets(error, sink)
         # A database's message may quote a row, so only its kind is kept.
-        cause.impersonal = str(cause) if isinstance(error, FactfoldError) else type(error).__name__
+        cause = Quoting.either(said, said if isinstance(error, FactfoldError) else type(error).__name__)
         place.holds, place.error = None, cause.impersonal
         save()
         warn("sink_behind", f"The sink `%s` is behind: %s. {REMEDIES['sink_behind']}", place.name, cause)
