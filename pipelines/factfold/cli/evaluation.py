@@ -164,11 +164,11 @@ def _folder(location: str) -> str:
 
 
 def _print_backtest(rows: list[dict[str, Any]]) -> None:
-    from factfold.analysis.evaluate.verdict import verdict
+    from factfold.analysis.evaluate.verdict import as_shown, verdict
 
     own = rows[0]
     say(f"{printable(own['predicate'])}: {own['votes']:,} vote(s) judged. {verdict(own, rows)}")
-    print_table(rows, ["method", *_BEHAVIOUR, *_SCORES[:2]])
+    print_table(as_shown(rows), ["method", *_BEHAVIOUR, *_SCORES[:2]])
     if own["unjudged_votes"]:
         say(f"{own['unjudged_votes']:,} more are not judged, since an episode was open at their day's start.")
     if own["calibrated_brier"] is not None:

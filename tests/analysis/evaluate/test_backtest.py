@@ -1,4 +1,5 @@
 import json
+import re
 from math import exp
 
 import pytest
@@ -42,6 +43,7 @@ def test_many_values_cover_an_episode_once(project):
 
     assert picked(found["factfold"], "votes", "coverage", "precision", "predictions") == [4, 1 / 4, 1 / 2, 2]
     assert picked(found["last_value"], "coverage", "precision", "flips_per_100_votes") == [3 / 4, 5 / 6, 0]
+    assert re.search(r"factfold +0.250 +1 of 2 ", project.command("backtest").out)
 
 
 def test_a_day_is_judged_by_its_start(project):

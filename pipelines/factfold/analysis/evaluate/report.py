@@ -12,7 +12,7 @@ from factfold.analysis.evaluate.page import around, bars, element, image, page, 
 from factfold.analysis.evaluate.replay import Evidence
 from factfold.analysis.evaluate.timelines import timelines
 from factfold.analysis.evaluate.trials import MIN_EXAMPLES
-from factfold.analysis.evaluate.verdict import MIN_ANSWERS
+from factfold.analysis.evaluate.verdict import MIN_ANSWERS, as_shown
 from factfold.common.names import DEFAULT_TENANT
 from factfold.common.values import trimmed
 from factfold.config.settings import Config
@@ -151,7 +151,7 @@ def _backtest(result: Backtest) -> Iterator[str]:
             element("summary", name),
             element("p", _summary(figures)),
             around("div.charts", *images),
-            table(own.rows(), ["method", *_FIGURES, "brier", "calibration_error"]),
+            table(as_shown(own.rows()), ["method", *_FIGURES, "brier", "calibration_error"]),
         )
 
 

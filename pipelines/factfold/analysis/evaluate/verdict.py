@@ -27,6 +27,16 @@ def verdict(own: Row, rows: list[Row]) -> str:
     return text
 
 
+def as_shown(rows: list[Row]) -> list[Row]:
+    """The rows for a table that people read, with a precision such as `2 of 3` where answers are few."""
+    return [
+        row | {"precision": f"{round(row['precision'] * row['answers'])} of {row['answers']}"}
+        if 0 < row["answers"] < MIN_ANSWERS
+        else row
+        for row in rows
+    ]
+
+
 def _share(share: float) -> str:
     """Never rounded up to 100%."""
     return f"{min(share, 0.99) if share < 1 else 1:.0%}"
