@@ -21,6 +21,8 @@ CUTOFF = datetime(2026, 2, 1, tzinfo=UTC)
         ("peanuts", "One peanut is enough.\nSo take care.", "So take care."),
         ("strawberry", "Hi. No strawberries\n- but figs", "Hi.\n- but figs"),
         ("Zürich", "Zurich is dear. Bern is not.", "Bern is not."),
+        ("Łódź", "Lodz is cheap. Bern is not.", "Bern is not."),
+        ("Tromso", "TROMSØ is dark.", None),
         ("St. Louis", "I saw Dr. Ng in St. Louis. It rained.", "It rained."),
         ("C", "I write C++. I read C.", "I write C++."),
         ("5 mg", "Not 2.5 mg. Take 5mg.", "Not 2.5 mg."),

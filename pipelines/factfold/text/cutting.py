@@ -23,6 +23,8 @@ _WORD = re.compile(
     rf"[{_UNSPACED}]|\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#(?!\w))?"
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Unicode does not take these apart into a letter and an accent.
+_STROKED = str.maketrans("\u00f8\u0142\u0111\u0127\u0131", "oldhi")
 _ARTICLES = ("a", "an", "the")
 _HISSING = ("s", "x", "z", "ch", "sh", "o")
 
@@ -47,7 +49,7 @@ def without(parts: list[str], gone: Collection[int]) -> str | None:
 def words(text: str) -> Phrase:
     """The words in lower case, without accents and punctuation."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", visible(text)))
-    return tuple(_WORD.findall(unicodedata.normalize("NFC", plain).casefold()))
+    return tuple(_WORD.findall(unicodedata.normalize("NFC", plain).casefold().translate(_STROKED)))
 
 
 def forms(value: str) -> set[Phrase]:
