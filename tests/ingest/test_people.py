@@ -242,6 +242,7 @@ def test_an_opt_out_follows_a_new_subject_field(project):
     project.run()
 
     assert counts(project) == [("ben@x", 3), ("cy@x", 3)]
+    assert [row["action"] for row in project.json("decisions", "canary@x")] == ["opt-out"]
     assert places_of("canary", project.store) == []
 
 

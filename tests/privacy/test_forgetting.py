@@ -92,7 +92,7 @@ def test_forgetting_an_episode_removes_what_rested_on_it(marked, rows_of_ben):
     assert rows_of_ben(marked) == before
 
 
-def test_only_that_tenants_subject_is_forgotten_and_an_unknown_one_is_an_error(project):
+def test_only_that_tenants_subject_is_forgotten_and_an_unknown_one_is_an_error(project, caplog):
     project.configure(sources={"app": {**EVENTS, "fields": {**EVENTS["fields"], "tenant": "org"}}}, shards=2)
     people = [("17", "a"), ("17", "b"), ("ben", "a"), ("cy", "a")]
     project.write("logs/a.jsonl", [e for user, org in people for e in votes(user, *["csv"] * 3, org=org)])
@@ -104,6 +104,10 @@ def test_only_that_tenants_subject_is_forgotten_and_an_unknown_one_is_an_error(p
 
     assert factfold.forget([17, "ben"], config=project.config_path, tenant="a").events == 6
     assert project.facts("subject", "tenant") == [("cy", "a"), ("17", "b")]
+
+    project.command("opt-out", "cy", "--yes")
+    assert "The tenant `default` has no event of 1 of these subjects" in caplog.text
+    assert "`default`" in project.command("requests").err
 
 
 def test_later_events_count_after_forget_and_after_opt_in_but_not_between(project):

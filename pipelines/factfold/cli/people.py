@@ -153,7 +153,7 @@ def requests(
     if output is not Format.json:
         rows = [row | {"facts": "; ".join(map(_in_words, row["facts"]))} for row in rows]
     columns = ["id", "subject", "asked_at", "status", "erase_at", "quote", "facts", "messages"]
-    print_rows(rows, output, columns, empty="No one has asked in chat to have something forgotten.")
+    print_rows(rows, output, columns, empty=f"The tenant `{tenant}` has no such request in chat.")
 
 
 def rekey(

@@ -122,7 +122,9 @@ def choose_parts(
         decisions.erasures += held.keys.for_aliases(decisions.erasures[before:])
         decisions.erasures[before].asked_key = asked_key
     if not (is_found or losses.events or losses.corrections):
-        raise FactfoldError(f"The store holds no such {request.scope} for the subject. Nothing was erased.")
+        raise FactfoldError(
+            f"The store holds no such {request.scope} for the subject, spelled this way. Nothing was erased."
+        )
     return losses
 
 

@@ -20,9 +20,11 @@ def decision_log(location: str, tenant: str, subject: str | None) -> list[dict[s
         for correction in decisions.corrections
         if sealer or not correction.is_sealed
     }
-    wanted = decisions.subject_keys(as_id(tenant), [as_id(subject)]).values() if subject else None
+    wanted = decisions.all_subject_keys(as_id(tenant), as_id(subject or ""))
+    # The trail names the person, who was erased under all their ids.
+    wanted |= {each.alias_of for each in decisions.erasures if each.alias_of and each.subject_key in wanted}
     return [
         {**dict(entry), "subject_key": entry.subject_key[:_SHOWN_KEY_LENGTH], "reason": reasons.get(entry.at)}
         for entry in decisions.audit
-        if wanted is None or entry.subject_key in wanted
+        if not subject or entry.subject_key in wanted
     ]

@@ -50,6 +50,13 @@ def forget(
     unknown = []
     if not (request.is_opt_out and confirmed):
         unknown = _unknown(config, warehouse, intake.decisions, tenant, {*subjects} - {*footprints})
+    elif strangers := len({*subjects} - {*footprints}):
+        log.warning(
+            "The tenant `%s` has no event of %d of these subjects. The opt-out holds all the same, but check "
+            "the spelling and the tenant.",
+            tenant,
+            strangers,
+        )
     if unknown and not request.is_opt_out:
         raise NoSuchSubjectError(tenant, unknown, "Nothing was changed.")
     cutoffs = {name: max(now, footprints.get(name, {}).get("newest_at") or now) for name in subjects}
