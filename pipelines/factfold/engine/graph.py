@@ -46,17 +46,20 @@ class Step:
     data_files: tuple[Path, ...] = ()
 
 
-@dataclass
-class _Loan:
-    """Rows that can be taken back from DuckDB, which holds on to an unregistered object until it commits."""
+class _Loan(pa.Table):  # type: ignore[misc]
+    """Rows that can be taken back from DuckDB, which holds on to an unregistered object until it commits.
 
-    rows: pa.Table
+    It passes for a table. DuckDB would take anything else for one row, and join on the wrong side.
+    """
 
-    def __arrow_c_schema__(self) -> object:
-        return self.rows.schema.__arrow_c_schema__()
+    def __init__(self, rows: pa.Table) -> None:
+        self.rows = rows
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.rows.__arrow_c_stream__(requested_schema)
+    def __getattribute__(self, name: str) -> Any:
+        return super().__getattribute__(name) if name == "rows" else getattr(self.rows, name)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 # None stands for a table of the database.
