@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,16 +63,20 @@ def break_ties(
 
 
 def taken(rows: pa.Table, order: Order) -> pa.Table:
-    def take(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-        # The texts of all events together may pass the 2 GB that one plain column holds.
-        kind = pa.large_string() if column.type == pa.string() else column.type
-        if column.null_count == len(column) or not len(order):
-            return pa.nulls(len(order), kind)
-        return pc.take(column.cast(kind).combine_chunks(), places, boundscheck=False)
-
-    places = pa.array(order)
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        return pa.table(list(threads.map(take, rows.columns)), rows.column_names)
+        columns = threads.map(partial(column_taken, places=pa.array(order)), rows.columns)
+        return pa.table(list(columns), rows.column_names)
+
+
+def column_taken(column: pa.ChunkedArray, places: pa.Array) -> pa.Array:
+    # The texts of all events together may pass the 2 GB that one plain column holds.
+    kind = pa.large_string() if column.type == pa.string() else column.type
+    if column.null_count == len(column) or places.null_count == len(places):
+        return pa.nulls(len(places), kind)
+    column = column.cast(kind)
+    return pc.take(
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks(), places, boundscheck=False
+    )
 
 
 def equals_last(rows: pa.Table) -> NDArray[np.bool_]:

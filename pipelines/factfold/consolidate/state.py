@@ -14,6 +14,8 @@ from factfold.store.warehouse import Warehouse
 # What a count leaves for the next. `sql/consolidate/state/` has the query for each, as `new_<table>`.
 _STATE_TABLES = ("tallies", "fact_intervals", "current_facts", "stated_subjects", "shared_votes")
 _NEW_STATE = tuple(f"new_{table}" for table in _STATE_TABLES)
+# How many values the macro `slice_key_of` has.
+_SLICE_KEYS = 1024
 _IS_OUTDATED = "gone.is_whole or predicate in (select predicate from main.rules where path is not null)"
 
 
@@ -76,7 +78,9 @@ def _count(shard: Shard, decisions: Decisions, events: str, *, is_addition: bool
     tables = [table for table in _STATE_TABLES if has_shared or table != "shared_votes"]
     subjects = 0
     for number in range(max(slices, 1)):
-        is_inside = f"hash(subject) % {slices} = {number}" if slices > 1 else "true"
+        # DuckDB tests a range as it reads the files, and a remainder only afterwards.
+        first, end = (_SLICE_KEYS * each // max(slices, 1) for each in (number, number + 1))
+        is_inside = f"slice_key between {first} and {end - 1}" if slices > 1 else "true"
         if slices:
             choose_events(shard, decisions, f"from {events} where {is_inside}")
             with loading_for(event_count):
@@ -85,7 +89,8 @@ def _count(shard: Shard, decisions: Decisions, events: str, *, is_addition: bool
         for table in tables:
             if is_addition:
                 outdated = "gone.is_whole" if table == "shared_votes" else _IS_OUTDATED
-                shard.delete(table, f"from outdated_state where {is_inside}", ("tenant", "subject"), outdated)
+                gone = f"select *, slice_key_of(subject) as slice_key from outdated_state where {is_inside}"
+                shard.delete(table, gone, ("tenant", "subject"), outdated)
             if slices:
                 shard.insert(table, f"new_{table}")
     return subjects

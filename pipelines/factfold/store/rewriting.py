@@ -10,7 +10,7 @@ from factfold.store.encryption import Sealing
 from factfold.store.intake import Intake
 from factfold.store.kept_claims import restore_kept_claims
 from factfold.store.manifest import FORMAT_VERSION
-from factfold.store.segments import copy_to_segments, no_events, read_segments
+from factfold.store.segments import KEYS, copy_to_segments, no_events, read_segments
 from factfold.store.shard import Shard, events_folder
 from factfold.store.tables import TABLES, Table
 from factfold.store.warehouse import Warehouse
@@ -96,9 +96,8 @@ def stored_tables(
             files.append(events_folder(warehouse.path(source)) / name)
             paths.update(own)
     shard.give(no_events=no_events())
-    events = (
-        f"(select * exclude (event_key, episode_key) from {read_segments(files) if files else 'no_events'})"
-    )
+    stored = read_segments(files) if files else "no_events"
+    events = f"(select * exclude ({', '.join(KEYS.names)}) from {stored})"
     tables = {name: sealing.opened(name, (rows_of or all_of)(name, sources)) for name in TABLES}
     return tables | {"events": sealing.opened("events", events, paths)}, sorted(paths)
 

@@ -43,9 +43,9 @@ RECORDS = pa.schema(
         ("until", TIMESTAMP),
     ]
 )
-_STORED = pa.schema(
-    [*RECORDS, ("source", pa.string()), ("event_key", pa.uint64()), ("episode_key", pa.uint64())]
-)
+# What `keyed_events` computes from a row's other columns.
+KEYS = pa.schema([("event_key", pa.uint64()), ("episode_key", pa.uint64()), ("slice_key", pa.int32())])
+_STORED = pa.schema([*RECORDS, ("source", pa.string()), *KEYS])
 _SQL_TYPES = {
     pa.string(): "varchar",
     pa.bool_(): "boolean",

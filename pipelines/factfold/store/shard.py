@@ -22,7 +22,7 @@ from factfold.store.tables import TABLES
 _MAX_SMALL_SEGMENTS, _SMALL_ROWS = 16, 100_000
 # Offered to anyone who opens the file.
 _VIEWS = {
-    "events": "select * exclude (fields), "
+    "events": "select * exclude (fields, slice_key), "
     "record_json(kind, fields, predicate, object, op, confidence, entity, until) as fields from round_events",
     "episodes": "episodes",
     "observations": "observations",

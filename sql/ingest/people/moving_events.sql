@@ -1,6 +1,6 @@
 -- One row for each of `stored_rows` that moves, as its person will have it. Its keys are made anew there.
 select
-    stored_rows.* exclude (event_key, episode_key) replace (
+    stored_rows.* exclude (event_key, episode_key, slice_key) replace (
         moves.person as subject,
         nullif(nfc_normalize(coalesce(stored_rows.logged_as, stored_rows.subject)), moves.person) as logged_as,
         -- An anonymous record is known by an alias that is spelled as its own id.

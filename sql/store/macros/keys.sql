@@ -10,6 +10,9 @@ end;
 create or replace temp macro episode_key_of(tenant, subject, episode) as
 case when episode is not null then hash(tenant, subject, episode) end;
 
+-- A count takes the subjects a slice at a time. With this stored, it can pass over the others without reading names.
+create or replace temp macro slice_key_of(subject) as (hash(subject) & 1023::ubigint)::integer;
+
 -- An event with neither an episode nor an id is named by its time.
 create or replace temp macro episode_id_of(episode, event_id, occurred_at) as
 coalesce(episode, event_id, strftime(occurred_at::timestamp, '%Y-%m-%dT%H:%M:%SZ'));

@@ -7,7 +7,7 @@ from factfold.store.encryption import Sealing
 from factfold.store.fields import fields_from_json
 from factfold.store.migrations.added import todays_rows
 from factfold.store.rewriting import all_of
-from factfold.store.segments import no_events
+from factfold.store.segments import KEYS, no_events
 from factfold.store.shard import Shard
 from factfold.store.tables import TABLES
 from factfold.store.warehouse import Warehouse
@@ -33,7 +33,7 @@ def tables(
 ) -> tuple[dict[str, str], list[str]]:
     """A select of each stored table in the clear, and the paths that the events have columns for."""
     shard.give(
-        no_events=no_events().drop_columns(["event_key", "episode_key"]),
+        no_events=no_events().drop_columns(KEYS.names),
         format_1_event_rows=f"from {all_of('events', sources)}",
         format_1_claim_rows=f"from {all_of('claims', sources)}",
         format_1_reply_rows="select *, rowid as row_no from old_0.llm_replies",
