@@ -1,13 +1,6 @@
 -- One row for each counted fact that no correction overrules, decayed to `as_of` and with a status.
 -- variables: as_of
-with predicate_rules as (
-    select rules.* replace (used.predicate as predicate)
-    from (select distinct stored_facts.predicate from stored_facts) as used
-    left join rules as own on used.predicate = own.predicate
-    inner join rules on rules.predicate = coalesce(own.predicate, '')
-),
-
-aged as (
+with aged as (
     select
         stored_facts.* replace (
             case
@@ -20,7 +13,8 @@ aged as (
         whole_days(stored_facts.last_supported_at, $as_of) as days
     from stored_facts
     anti join corrections using (fact_id)
-    inner join predicate_rules as rules using (predicate)
+    left join rules as own on stored_facts.predicate = own.predicate
+    inner join rules on rules.predicate = coalesce(own.predicate, '')
 )
 
 select
