@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from factfold.common.schema import HISTORY
+from factfold.engine.graph import session
 from factfold.publish.changed_messages import WITHOUT_VECTORS, ChangedMessages
 from factfold.publish.files import Writer
 from factfold.publish.history import history_parts
@@ -97,7 +98,8 @@ def test_closed_history_is_written_once_until_a_late_event_changes_it(tmp_path, 
             for tenant, subject in sorted(PEOPLE)
             for first, last in spans
         ]
-        parts = history_parts(writer, pa.Table.from_pylist(rows, HISTORY), parts)
+        with session() as graph:
+            parts = history_parts(graph, writer, pa.Table.from_pylist(rows, HISTORY), parts)
         assert read(writer, "history", parts) == rows
         return parts
 

@@ -44,16 +44,12 @@ def publish(
     store, previous = warehouse.store, candidate.previous
     writer = Writer.of(store, candidate.version, config.share_files_on_s3)
     source = MessageSource(warehouse, decisions, workers, candidate.as_of, config_hash(config))
-    messages, model = _messages(config, writer, source, previous)
-    history = _shared(
-        writer, "history", previous, partial(history_parts, writer, candidate.tables["history"])
-    )
     manifest = Manifest(
         version=candidate.version,
         as_of=candidate.as_of,
         published_at=datetime.now(UTC),
         config_hash=config_hash(config),
-        tables={"history": history, "messages": messages},
+        tables={},
         counts={**table_counts(candidate.tables), "llm_calls_owed": owed_calls},
         predicates={
             rule.predicate: PredicateInfo(
@@ -62,28 +58,37 @@ def publish(
             for rule in config.all_rules.values()
         },
         key_id=store.key_id,
-        embedding_model=model,
         has_messages=config.publish_messages,
         is_interim=is_interim,
         timezones=tuple(sorted({source.timezone for source in config.sources.values()})),
     )
     optional = {name: rows for name in OPTIONAL_TABLES if (rows := candidate.tables.get(name))}
-    if (
-        previous
-        and (previous.tables["history"], previous.tables["messages"]) == (history, messages)
+    own = {name: candidate.tables[name] for name in ("facts", "changes")} | optional
+    is_same = (
+        previous is not None
         and _has_same_facts(writer.table, previous, manifest, candidate.tables["facts"])
         and _has_same_optional_tables(writer.table, previous, optional)
-    ):
+    )
+    messages, model = _messages(config, writer, source, previous)
+    with ThreadPoolExecutor() as pool, warehouse.connect() as graph:
+        # Once a new version is certain, its own tables are written while the history is compared.
+        early = {
+            name: pool.submit(writer.write_table, name, rows) for name, rows in own.items() if not is_same
+        }
+        history = _shared(
+            writer, "history", previous, partial(history_parts, graph, writer, candidate.tables["history"])
+        )
+    files = {"history": history, "messages": messages}
+    if previous and is_same and all(previous.tables[name] == file for name, file in files.items()):
         return None
-    return commit(store, manifest, {name: candidate.tables[name] for name in ("facts", "changes")} | optional)
+    files |= {name: file.result() for name, file in early.items()}
+    return commit(store, replace(manifest, tables=files, embedding_model=model), own if is_same else {})
 
 
 def commit(store: Store, manifest: Manifest, new_tables: dict[str, pa.Table]) -> Manifest:
     """Writes the tables that the manifest does not name yet, and then the manifest."""
     writer = Writer.of(store, manifest.version)
-    with ThreadPoolExecutor() as pool:
-        written = pool.map(writer.write_table, new_tables, new_tables.values())
-        files = manifest.tables | dict(zip(new_tables, written, strict=True))
+    files = manifest.tables | {name: writer.write_table(name, rows) for name, rows in new_tables.items()}
     manifest = replace(
         manifest, tables={name: files[name] for name in (*TABLES, *OPTIONAL_TABLES) if name in files}
     )

@@ -7,22 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from factfold.engine.graph import Graph, session
+from factfold.engine.graph import Graph
 from factfold.publish.files import MIN_SHARED_ROWS, Writer
 from factfold.store.manifest import Part
 
 _Hashes = NDArray[np.uint64]
 
 
-def history_parts(writer: Writer, rows: pa.Table, previous: Sequence[Part]) -> list[Part]:
+def history_parts(graph: Graph, writer: Writer, rows: pa.Table, previous: Sequence[Part]) -> list[Part]:
     """The previous version's own parts, if they hold the same rows."""
     held, closed = {}, set()
-    with session() as graph:
-        wanted = _row_hashes(graph, rows)
-        for part in previous:
-            old = writer.table.open(part).read()
-            held[part] = _row_hashes(graph, old)
-            closed |= set() if old["valid_to"].null_count else {part}
+    wanted = _row_hashes(graph, rows)
+    for part in previous:
+        old = writer.table.open(part).read()
+        held[part] = _row_hashes(graph, old)
+        closed |= set() if old["valid_to"].null_count else {part}
     if previous and np.array_equal(np.sort(np.concatenate([*held.values()])), np.sort(wanted)):
         return list(previous)
     if not writer.may_split or rows.num_rows < MIN_SHARED_ROWS:

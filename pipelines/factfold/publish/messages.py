@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -85,25 +84,26 @@ class MessageParts:
             is_wanted = pc.field("part_no") == _WANTED
             # Each shard's subjects are in order already, but the shards are not merged.
             new = chunk.filter(is_wanted).sort_by([("tenant", "ascending"), ("subject", "ascending")])
-            old = pl.DataFrame(in_order("messages", chunk.filter(~is_wanted)))
+            old = in_order("messages", chunk.filter(~is_wanted))
             if len(old):
-                is_kept, lost = _compared(
-                    pl.DataFrame(new), old.filter(~pl.col("part_no").is_in(outdated_nos))
-                )
+                is_kept, lost = _compared(new, old, outdated_nos)
                 new = new.filter(~is_kept)
-                for (number,), rows in lost.group_by("part_no"):
-                    self._lost_rows[number].append(rows["row_no"].to_numpy())
+                for number, row_nos in _by_part(lost):
+                    self._lost_rows[number].append(row_nos)
             for start in range(0, new.num_rows, _EMBEDDED_AT_ONCE):
                 yield self._embedded(new.slice(start, _EMBEDDED_AT_ONCE).select(WITHOUT_VECTORS.names), old)
 
-    def _embedded(self, new: pa.Table, old: pl.DataFrame) -> pa.Table:
+    def _embedded(self, new: pa.Table, old: pa.Table) -> pa.Table:
         if self._model is None:
             return with_later_columns("messages", new).select(MESSAGES.names)
         known = [MESSAGES.empty_table().select(["text", "embedding"])]
         if self._is_same_model:
-            same = old.join(pl.DataFrame(new.select(["text"])), on="text", how="semi")
-            for (number,), rows in same.unique(["text", "part_no"]).group_by("part_no"):
-                file, row_nos = self._files[number], rows["row_no"].to_numpy()
+            same = old.select(["text", "part_no", "row_no"]).filter(
+                pc.is_in(old["text"], new["text"], skip_nulls=True)
+            )
+            once = same.group_by(["text", "part_no"]).aggregate([("row_no", "min")])
+            for number, row_nos in _by_part(once.rename_columns({"row_no_min": "row_no"})):
+                file = self._files[number]
                 groups = np.searchsorted(file.first_rows, row_nos, side="right") - 1
                 for group in np.unique(groups).tolist():
                     places = row_nos[groups == group] - file.first_rows[group]
@@ -132,16 +132,31 @@ def _numbered(file: PartFile, part_no: int, subjects: pa.Table | None) -> Iterat
             )
 
 
-def _compared(wanted: pl.DataFrame, old: pl.DataFrame) -> tuple[np.ndarray, pl.DataFrame]:
+def _by_part(rows: pa.Table) -> Iterator[tuple[int, np.ndarray]]:
+    """Each `part_no`, with its values of `row_no`."""
+    part_nos, row_nos = rows["part_no"].to_numpy(), rows["row_no"].to_numpy()
+    return ((number, row_nos[part_nos == number]) for number in np.unique(part_nos).tolist())
+
+
+def _compared(new: pa.Table, published: pa.Table, outdated_nos: list[int]) -> tuple[np.ndarray, pa.Table]:
     """Which wanted messages are published already, and which published ones must go.
 
     Messages of one instant have the order of their parts. So one stays only if all before it do.
     """
+    # A first version has nothing to compare, and is spared the import.
+    import polars as pl
+
     keys = [*WITHOUT_VECTORS.names, "turn"]
     wanted, old = (
         side.with_columns(pl.col("fact_ids").list.join(" "), turn=pl.int_range(pl.len()).over(_INSTANT))
-        for side in (wanted, old)
+        for side in (
+            pl.DataFrame(new),
+            pl.DataFrame(published).filter(~pl.col("part_no").is_in(outdated_nos)),
+        )
     )
     matched = wanted.select(keys).join(old, on=keys, how="left", nulls_equal=True, maintain_order="left")
     is_kept = matched.select(pl.col("row_no").is_null().cum_sum().over(_INSTANT) == 0).to_series()
-    return is_kept.to_numpy(), old.join(matched.filter(is_kept), on=["part_no", "row_no"], how="anti")
+    place = ["part_no", "row_no"]
+    return is_kept.to_numpy(), old.select(place).join(
+        matched.filter(is_kept), on=place, how="anti"
+    ).to_arrow()
