@@ -1,5 +1,6 @@
 """The `factfold` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -113,6 +114,8 @@ def _check_arguments(arguments: list[str]) -> None:
 def main() -> None:
     # By default Python looks for cycles every 700 new objects, which takes a twentieth of a run on chats.
     gc.set_threshold(50_000)
+    # It would also look through all of them several times as it exits.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

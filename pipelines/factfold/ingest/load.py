@@ -18,7 +18,7 @@ from factfold.engine.graph import Graph
 from factfold.engine.workers import Workers
 from factfold.ingest.batches import REJECTS, SPANS, FileOutcome, ParseOrder
 from factfold.ingest.loads import LOAD_BYTES, split_order
-from factfold.ingest.mapping import unmapped_columns
+from factfold.ingest.mapping import only_tenant, unmapped_columns
 from factfold.ingest.parse import Parsing
 from factfold.ingest.tally import UnreadAmounts
 from factfold.store.intake import Intake
@@ -174,7 +174,11 @@ def write_segments(graph: Graph, job: Job, folders: list[Path]) -> list[tuple[in
         graph.give(sharded_events=f"-- materialized\n{sharded}")
         rows = [f"sharded_events where shard = {number}" for number in range(len(folders))]
     # Parquet takes an enum five times as fast as text, and stores the same.
-    select = f"select * replace ({literal(name)}::enum({literal(name)}) as source) from"
+    constants = {"source": name, "tenant": only_tenant(order.source)}
+    enums = (
+        f"{literal(text)}::enum({literal(text)}) as {column}" for column, text in constants.items() if text
+    )
+    select = f"select * replace ({', '.join(enums)}) from"
     return [
         (number, segment)
         for number, own in enumerate(rows)

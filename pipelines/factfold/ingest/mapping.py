@@ -95,6 +95,13 @@ def unmapped_columns(source: Source) -> set[str]:
     }
 
 
+def only_tenant(source: Source) -> str | None:
+    """The tenant of every row, if this source's records cannot name one."""
+    if source.has_messages or role_paths(source)["tenant"]:
+        return None
+    return DEFAULT_TENANT if source.constants.tenant is None else source.constants.tenant
+
+
 def define_record_time(graph: Graph, source: Source) -> None:
     """Define the macro `record_time`, which reads a time as this source writes it."""
     zone = literal(source.timezone)

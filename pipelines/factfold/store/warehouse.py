@@ -60,14 +60,17 @@ class Warehouse:
         try:
             yield
         finally:
-            self.release()
-            self._idle, self._may_write = None, False
+            try:
+                self.release()
+            finally:
+                idle, self._idle, self._may_write = self._idle, None, False
+                for graph in idle.values():
+                    graph.con.close()
 
     def release(self) -> None:
-        """Close the kept connections, so that another process may open the files, or they may be replaced."""
-        while self._idle:
-            path, graph = self._idle.popitem()
-            with plain_errors(path):
+        """Close the kept shard, so that another process may open the files, or they may be replaced."""
+        if self._idle and (graph := self._idle.pop(self.path(0), None)):
+            with plain_errors(self.path(0)):
                 graph.con.close()
 
     @contextmanager
