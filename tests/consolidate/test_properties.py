@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from factfold.engine.queries import query_files
 from tests.project import EVENTS, STATEMENTS
 from tests.random_logs import DAYS, PREDICATES, START, random_logs
 from tests.reference import expected_tables
@@ -37,6 +38,17 @@ def test_sql_follows_the_plain_rules_night_after_night(project, seed):
     project.write("logs/a.jsonl", events)
     project.write("told/a.jsonl", statements)
     for day in (8, 9, 17, 12, DAYS + 5):
+        run_and_compare(project, events, statements, day)
+
+
+def test_subjects_that_are_counted_in_slices_follow_the_same_rules(project, monkeypatch, tmp_path):
+    (slices := tmp_path / "slices.sql").write_text("-- One row.\nselect 3 as slices")
+    monkeypatch.setitem(query_files(), "slices", slices)
+    events, statements = random_logs(random.Random(6), users=60)
+    project.configure(sources=SOURCES, predicates=PREDICATES)
+    project.write("logs/a.jsonl", events)
+    project.write("told/a.jsonl", statements)
+    for day in (9, DAYS + 5):
         run_and_compare(project, events, statements, day)
 
 

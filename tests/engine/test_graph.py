@@ -80,6 +80,14 @@ def test_rows_that_are_replaced_are_freed_before_the_transaction_ends(graph):
         assert held() is None
 
 
+def test_the_planner_knows_how_many_rows_a_given_table_has(graph):
+    graph.give(numbers=pa.table({"n": np.arange(4321)}))
+
+    ((_, plan),) = graph.run("explain (format json)", "numbers").fetchall()
+
+    assert '"4321"' in plan
+
+
 @pytest.mark.parametrize(("name", "counts_again"), [("replayed_subjects", True), ("daily_votes", False)])
 def test_everyone_is_counted_again_when_a_file_that_the_state_comes_from_changes(
     project, monkeypatch, tmp_path, name, counts_again

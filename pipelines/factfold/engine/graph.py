@@ -264,6 +264,8 @@ class Graph:
                 for each in node.inputs
             )
             tables = dict(zip(node.outputs, node.run(*inputs), strict=True))
+            # Arrow would keep the step's working memory, which DuckDB and NumPy cannot use.
+            pa.default_memory_pool().release_unused()
         elif isinstance(node, Query):
             text, variables, read = self._prepare(node)
             self.con.execute(f"create temp table {name} as {text}", variables)
