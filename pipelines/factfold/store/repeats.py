@@ -16,7 +16,7 @@ def _repeats(new_keys: pa.Table, known_keys: pa.Table) -> tuple[pa.Table]:
 
     def repeated(part: int) -> NDArray[np.uint64]:
         # Nearly every key differs, so a sort costs a tenth of what grouping does.
-        keys = np.concatenate([chunk[chunk & (_PARTS - 1) == part] for chunk in chunks])
+        keys: NDArray[np.uint64] = np.concatenate([chunk[chunk & (_PARTS - 1) == part] for chunk in chunks])
         keys.sort()
         return keys[1:][keys[1:] == keys[:-1]]
 
