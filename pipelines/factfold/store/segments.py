@@ -5,6 +5,7 @@ import uuid
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -56,8 +57,9 @@ _SQL_TYPES = {
     TIMESTAMP: "timestamptz",
 }
 # Trying a dictionary on a column of ids costs more than the rest of the writing, so it may have few entries.
+# LZ4 takes a third more room than zstd. It is quicker to write, and a count reads each name several times.
 _PARQUET = (
-    "format parquet, parquet_version v2, compression zstd, compression_level 1, dictionary_size_limit 2000, "
+    "format parquet, parquet_version v2, compression lz4, dictionary_size_limit 2000, "
     "write_bloom_filter false, file_size_bytes '32MB', overwrite_or_ignore, return_stats"
 )
 
@@ -86,6 +88,7 @@ def unused_columns(columns: Collection[str]) -> list[str]:
     return [name for name in RECORDS.names if name not in columns]
 
 
+@cache
 def no_events() -> pa.Table:
     return _STORED.empty_table()
 
