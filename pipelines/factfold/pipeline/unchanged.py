@@ -22,7 +22,7 @@ def inputs_of(config: Config, warehouse: Warehouse, decisions: Decisions, as_of:
         config.rules,
         decisions.model_dump(exclude={"secret"}),
         as_of,
-        newest.to_json(),
+        repr(newest),
         [warehouse.store.table.file_stamps(file) for file in newest.tables.values()],
     ]
     if config.embed_messages and newest.tables["messages"].rows:

@@ -1,7 +1,7 @@
 """The JSON file that makes a set of Parquet files a version."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -102,7 +102,7 @@ class Manifest:
         return self.predicates.get(name) or self.predicates.get("") or PredicateInfo()
 
     def to_json(self) -> bytes:
-        return json.dumps(asdict(self), indent=1, default=datetime.isoformat).encode()
+        return json.dumps(self, indent=1, default=_plain).encode()
 
     @staticmethod
     def from_json(content: bytes, address: str) -> "Manifest":
@@ -118,6 +118,10 @@ class Manifest:
                 f"The manifest {address} is damaged: {place}{problem['msg']}. "
                 "Restore it from a backup; or delete it, and `factfold run`."
             ) from None
+
+
+def _plain(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
 
 
 class _Format(BaseModel):
