@@ -5,13 +5,15 @@
 create or replace temp macro is_spreadsheet_error(bare) as
 list_contains(['#N/A', '#NV', '#N/D', '#N/B', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#NULL!'], bare);
 
-create or replace temp macro unless_among(shown, texts) as case when not list_contains(texts, shown) then shown end;
+-- DuckDB would turn `list_contains` into a join, which is slower.
+create or replace temp macro unless_among(shown, texts) as
+case when list_position(texts, shown) is null then shown end;
 
 create or replace temp macro present(shown, null_values) as
 case when not (list_contains(null_values, shown) or is_spreadsheet_error(shown)) then shown end;
 
--- Data frames write a gap as NaN, and the whole numbers around it as 17.0.
-create or replace temp macro may_be_float(shown) as ends_with(shown, '.0') or shown = 'NaN';
+-- Data frames write a gap as NaN, and the whole numbers around it as 17.0. The first test is the cheap one.
+create or replace temp macro may_be_float(shown) as (shown < ':' and ends_with(shown, '.0')) or shown = 'NaN';
 
 create or replace temp macro float_text(shown) as nullif(regexp_replace(shown, '\.0$', ''), 'NaN');
 
