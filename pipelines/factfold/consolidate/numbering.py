@@ -8,7 +8,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from factfold.consolidate import ordering
-from factfold.consolidate.ordering import HIGH_HALF, break_ties, equals_last, numbers_in, sorted_by, taken
+from factfold.consolidate.ordering import (
+    HIGH_HALF,
+    break_ties,
+    equals_last,
+    in_one_piece,
+    numbers_in,
+    sorted_by,
+    taken,
+)
 from factfold.engine.graph import Step
 
 _TIME = ["subject_no", "occurred_at"]
@@ -27,7 +35,9 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
     times = taken(events.select(_TIME), order)
     is_tied = equals_last(times)
     instants = _numbers(is_tied)
-    places, ties = break_ties(events, order, is_tied, _TIE)
+    # Few votes are ever asked for their episode, so the texts keep their order. The copy lets the other columns go.
+    names = pa.table({name: in_one_piece(events[name]) for name in _TIE})
+    places, ties = break_ties(names, order, is_tied, _TIE)
     is_tied[places] &= equals_last(ties.drop_columns("episode"))
     is_unnamed = np.asarray(pc.and_(ties["event_id"].is_null(), ties["episode"].is_null()))
     is_same_event = np.zeros_like(is_tied)
@@ -42,11 +52,7 @@ def _numbered(events: pa.Table) -> tuple[pa.Table, pa.Table]:
         "is_alone": _is_alone(others),
         "name_no": order,
     }
-    # Few votes are ever asked for their episode, so the texts stay where they are.
-    names = events.select(["episode", "event_id", "place"]).append_column(
-        "name_no", [np.arange(len(order), dtype=np.int32)]
-    )
-    return pa.table(numbered), names
+    return pa.table(numbered), names.append_column("name_no", [np.arange(len(order), dtype=np.int32)])
 
 
 def _is_alone(events: pa.Table) -> pa.ChunkedArray:

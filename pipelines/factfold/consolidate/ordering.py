@@ -69,14 +69,21 @@ def taken(rows: pa.Table, order: Order) -> pa.Table:
 
 
 def column_taken(column: pa.ChunkedArray, places: pa.Array) -> pa.Array:
-    # The texts of all events together may pass the 2 GB that one plain column holds.
-    kind = pa.large_string() if column.type == pa.string() else column.type
     if column.null_count == len(column) or places.null_count == len(places):
-        return pa.nulls(len(places), kind)
-    column = column.cast(kind)
-    return pc.take(
-        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks(), places, boundscheck=False
-    )
+        return pa.nulls(len(places), _roomy(column.type))
+    return pc.take(in_one_piece(column), places, boundscheck=False)
+
+
+def in_one_piece(column: pa.ChunkedArray) -> pa.Array:
+    if column.null_count == len(column):
+        return pa.nulls(len(column), column.type)
+    column = column.cast(_roomy(column.type))
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _roomy(kind: pa.DataType) -> pa.DataType:
+    """The texts of all events together may pass the 2 GB that one plain column holds."""
+    return pa.large_string() if kind == pa.string() else kind
 
 
 def equals_last(rows: pa.Table) -> NDArray[np.bool_]:
