@@ -119,6 +119,7 @@ def choose_parts(
                 request.scope == "predicate"
                 and _has_fields(warehouse, held, fields.own(request.predicate or ""))
             )
+        decisions.erasures += held.keys.for_aliases(decisions.erasures[before:])
         decisions.erasures[before].asked_key = asked_key
     if not (is_found or losses.events or losses.corrections):
         raise FactfoldError(f"The store holds no such {request.scope} for the subject. Nothing was erased.")
@@ -133,7 +134,8 @@ def _named(held: Holdings, request: Request, cutoff: datetime, later_times: Sequ
             fact for fact, known in held.facts.items() if known.fact_id == trimmed(request.fact_id)
         }
     else:
-        predicate, entity = trimmed(request.predicate), request.entity and compared(request.entity)
+        predicate = trimmed(request.predicate)
+        entity = compared(request.entity) if request.entity or request.is_one_row else None
         inside = {
             fact for fact in held.facts if fact.predicate == predicate and entity in (None, fact.entity)
         }

@@ -27,6 +27,8 @@ class Request:
     value: str | None = None
     entity: str | None = None
     fact_id: str | None = None
+    # It names one row, so no `entity` means the subject's own value, and not that of every entity.
+    is_one_row: bool = False
 
     @property
     def scope(self) -> str:
@@ -84,3 +86,5 @@ class Receipt:
     listed_facts: tuple[dict[str, Any], ...] = ()
     # In a preview: each sentence's `subject`, `time`, `role` and `text`.
     listed_sentences: tuple[dict[str, Any], ...] = ()
+    # In the preview of an opt-out: the ids that the store has never seen.
+    listed_unknown: tuple[str, ...] = ()

@@ -54,9 +54,8 @@ class Erasure(Decision):
     previewed: str | None = None
 
     def request(self, tenant: str) -> Request:
-        return Request(
-            [self.subject], tenant, self.predicate, None, self.opt_out, self.value, self.entity, self.fact_id
-        )
+        named = self.predicate, None, self.opt_out, self.value, self.entity, self.fact_id
+        return Request([self.subject], tenant, *named, is_one_row=self.value is not None)
 
 
 class Dismissal(Decision):
@@ -116,7 +115,8 @@ def dismiss(caller: Calling, body: Dismissal) -> Json:
         raise FactfoldError("This tenant has no such request.")
     with _deciding(caller, body) as pipeline:
         summary = dismiss_request(pipeline, body.request_id)
-    return Json({"owed": caller.may_see(summary["blocked"])})
+        is_held = pipeline.is_held
+    return Json({"owed": caller.may_see(summary["blocked"]), "is_held": is_held})
 
 
 @contextmanager
