@@ -46,17 +46,20 @@ class Step:
     data_files: tuple[Path, ...] = ()
 
 
-@dataclass
-class _Loan:
-    """Rows that can be taken back from DuckDB, which holds on to an unregistered object until it commits."""
+class _Loan(pa.Table):  # type: ignore[misc]
+    """Rows that can be taken back from DuckDB, which holds on to an unregistered object until it commits.
 
-    rows: pa.Table
+    It passes for a table. DuckDB would take anything else for one row, and join on the wrong side.
+    """
 
-    def __arrow_c_schema__(self) -> object:
-        return self.rows.schema.__arrow_c_schema__()
+    def __init__(self, rows: pa.Table) -> None:
+        self.rows = rows
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.rows.__arrow_c_stream__(requested_schema)
+    def __getattribute__(self, name: str) -> Any:
+        return super().__getattribute__(name) if name == "rows" else getattr(self.rows, name)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 # None stands for a table of the database.
@@ -261,6 +264,8 @@ class Graph:
                 for each in node.inputs
             )
             tables = dict(zip(node.outputs, node.run(*inputs), strict=True))
+            # Arrow would keep the step's working memory, which DuckDB and NumPy cannot use.
+            pa.default_memory_pool().release_unused()
         elif isinstance(node, Query):
             text, variables, read = self._prepare(node)
             self.con.execute(f"create temp table {name} as {text}", variables)

@@ -5,6 +5,7 @@ import uuid
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -45,9 +46,9 @@ RECORDS = pa.schema(
         ("until", TIMESTAMP),
     ]
 )
-_STORED = pa.schema(
-    [*RECORDS, ("source", pa.string()), ("event_key", pa.uint64()), ("episode_key", pa.uint64())]
-)
+# What `keyed_events` computes from a row's other columns.
+KEYS = pa.schema([("event_key", pa.uint64()), ("episode_key", pa.uint64()), ("slice_key", pa.int32())])
+_STORED = pa.schema([*RECORDS, ("source", pa.string()), *KEYS])
 _SQL_TYPES = {
     pa.string(): "varchar",
     pa.bool_(): "boolean",
@@ -58,8 +59,9 @@ _SQL_TYPES = {
     TIMESTAMP: "timestamptz",
 }
 # Trying a dictionary on a column of ids costs more than the rest of the writing, so it may have few entries.
+# LZ4 takes a third more room than zstd. It is quicker to write, and a count reads each name several times.
 _PARQUET = (
-    "format parquet, parquet_version v2, compression zstd, compression_level 1, dictionary_size_limit 2000, "
+    "format parquet, parquet_version v2, compression lz4, dictionary_size_limit 2000, "
     "write_bloom_filter false, file_size_bytes '32MB', overwrite_or_ignore, return_stats"
 )
 
@@ -88,6 +90,7 @@ def unused_columns(columns: Collection[str]) -> list[str]:
     return [name for name in RECORDS.names if name not in columns]
 
 
+@cache
 def no_events() -> pa.Table:
     return _STORED.empty_table()
 
