@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+pytestmark = pytest.mark.slow
+
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 # These differ only in their source, so each group shares a run, with a tenant for each case.
 GROUPS = {

@@ -4,6 +4,8 @@ from collections import Counter
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 FLIGHTS = {
     "path": "flights.csv.gz",
     "null_values": ["NA"],

@@ -4,10 +4,12 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import pytest
 
 EXAMPLE = Path(__file__).parents[1] / "docs/examples/retail"
 
 
+@pytest.mark.slow
 def test_the_retail_example_equals_a_query(project, public_data, monkeypatch):
     monkeypatch.chdir(project.folder)
     shutil.copy(EXAMPLE / "factfold.yaml", project.config_path)

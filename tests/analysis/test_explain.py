@@ -1,7 +1,10 @@
+import pytest
+
 from factfold.analysis.explain.explanation import explain
 from tests.project import votes
 
 
+@pytest.mark.slow
 def test_a_shared_ballot_is_explained_to_operators_alone(project):
     project.configure(predicates={"export_format": {"from": "format", "shared": True, "values": "many"}})
     people = [votes(name, "csv") for name in ("ana", "ben", "cy")] + [votes("di", *["pdf"] * 5)]

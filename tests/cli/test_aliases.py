@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 from factfold.cli.aliases import aliases
 from tests.project import votes
 
+pytestmark = pytest.mark.slow
+
 ODD = 'say "hi": #\x1b[2J\u202e\u00e9 there'
 
 

@@ -5,9 +5,12 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.project import EVENTS, votes
 
 
+@pytest.mark.slow
 def test_the_demo_shows_each_kind_of_fact_and_its_next_steps_work(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("UV_RUN_RECURSION_DEPTH", raising=False)
@@ -22,6 +25,7 @@ def test_the_demo_shows_each_kind_of_fact_and_its_next_steps_work(cli, tmp_path,
     assert "Nothing has changed" in cli("demo").out
 
 
+@pytest.mark.slow
 def test_explain_says_why_and_why_not(project, cli):
     project.configure(sources={"app": {**EVENTS, "fields": {**EVENTS["fields"], "tenant": "org"}}})
     project.write(
@@ -48,6 +52,7 @@ def test_explain_says_why_and_why_not(project, cli):
     assert "Try --tenant acme" in explain("cy", "format")["reason"]
 
 
+@pytest.mark.slow
 def test_facts_can_be_filtered(project):
     project.write("logs/a.jsonl", votes("007", *["CSV"] * 3) + votes("ben", *["pdf"] * 3, first_day=20))
     project.run(as_of="2026-05-10")
@@ -60,6 +65,7 @@ def test_facts_can_be_filtered(project):
     assert subjects("7") == subjects("--tenant", "other") == subjects("--predicate", "x") == []
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(project):
     value = "=1+1 [red]'; drop table events; --\x1b[2J"
     project.write("logs/it's [a].jsonl", votes("@ana", value, value, value))
@@ -87,6 +93,7 @@ def test_a_folder_of_the_users_is_not_taken_for_a_store(project):
     assert "is not a store" in project.command("run", status=2).err
 
 
+@pytest.mark.slow
 def test_the_machines_zone_and_locale_change_nothing(project):
     project.write("logs/a.jsonl", votes("zoë", *["café"] * 3))
     project.run()

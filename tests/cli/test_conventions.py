@@ -1,6 +1,7 @@
 import json
 from importlib.metadata import version
 
+import pytest
 import typer
 
 from factfold.cli.app import app
@@ -9,6 +10,7 @@ from factfold.cli.output import print_rows
 from tests.project import votes
 
 
+@pytest.mark.slow
 def test_every_command_takes_its_configuration_and_store_from_the_environment(project, cli, monkeypatch):
     for command in typer.main.get_command(app).commands.values():
         assert {"FACTFOLD_CONFIG", "FACTFOLD_STORE"} <= {option.envvar for option in command.params}

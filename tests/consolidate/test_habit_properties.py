@@ -1,6 +1,8 @@
 import random
 from datetime import timedelta
 
+import pytest
+
 from tests.project import EVENTS, STATEMENTS
 from tests.random_logs import START
 from tests.reference import expected_habits
@@ -73,6 +75,7 @@ def random_habits(rng, users):
     return records, statements
 
 
+@pytest.mark.slow
 def test_habits_follow_the_plain_rules_in_any_order_across_nights_shards_and_lookup_changes(project):
     rng = random.Random(15)
     records, statements = random_habits(rng, users=70)

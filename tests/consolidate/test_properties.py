@@ -41,6 +41,7 @@ def test_sql_follows_the_plain_rules_night_after_night(project, seed):
         run_and_compare(project, events, statements, day)
 
 
+@pytest.mark.slow
 def test_subjects_that_are_counted_in_slices_follow_the_same_rules(project, monkeypatch, tmp_path):
     (slices := tmp_path / "slices.sql").write_text("-- One row.\nselect 3 as slices")
     monkeypatch.setitem(query_files(), "slices", slices)
@@ -52,6 +53,7 @@ def test_subjects_that_are_counted_in_slices_follow_the_same_rules(project, monk
         run_and_compare(project, events, statements, day)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "fields"), [(3, FIELDS), (4, FIELDS), (5, EVENTS["fields"])])
 def test_any_delivery_gives_the_tables_of_one_clean_run(project, other_project, seed, fields):
     rng = random.Random(seed)

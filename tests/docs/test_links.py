@@ -40,6 +40,7 @@ def broken_links_of(page):
     return broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_every_link_resolves(page):
     assert broken_links_of(page) == []

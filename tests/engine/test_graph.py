@@ -88,6 +88,7 @@ def test_the_planner_knows_how_many_rows_a_given_table_has(graph):
     assert '"4321"' in plan
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "counts_again"), [("replayed_subjects", True), ("daily_votes", False)])
 def test_everyone_is_counted_again_when_a_file_that_the_state_comes_from_changes(
     project, monkeypatch, tmp_path, name, counts_again
@@ -100,6 +101,7 @@ def test_everyone_is_counted_again_when_a_file_that_the_state_comes_from_changes
     assert project.run()["subjects_voted"] == counts_again
 
 
+@pytest.mark.slow
 def test_the_debug_switch_keeps_each_table_until_an_erasure(project, monkeypatch):
     monkeypatch.setenv(DEBUG_VARIABLE, "1")
     project.write("logs/a.jsonl", votes("anastasia", "csv", "csv", "csv"))

@@ -28,6 +28,7 @@ def test_a_file_is_skipped_for_as_long_as_its_input_is_empty(monkeypatch, tmp_pa
             graph.arrow("copied")
 
 
+@pytest.mark.slow
 def test_skipping_changes_no_row_and_no_column_of_a_count(project):
     project.write("logs/a", votes("ana", "csv", "csv", "csv"))
     project.run()

@@ -1,4 +1,5 @@
 import pyarrow as pa
+import pytest
 
 from factfold.config.text import Mask
 from factfold.config.vocabulary import merged_terms
@@ -6,6 +7,7 @@ from factfold.engine.graph import session
 from factfold.extract import batches
 
 
+@pytest.mark.slow
 def test_other_processes_find_what_this_one_does(monkeypatch):
     turns = [
         ("assistant", "Any allergies?"),

@@ -2,6 +2,8 @@ import pytest
 
 from tests.project import chat
 
+pytestmark = pytest.mark.slow
+
 CHATS = {"path": "*.jsonl", "format": "chat", "fields": {"subject": "user", "time": "time"}}
 LISBON = {"quote": "I live in Lisbon", "predicate": "lives_in", "object": "Lisbon"}
 INVENTED = {"quote": "I work at Acme", "predicate": "works_at", "object": "Acme"}

@@ -24,6 +24,7 @@ def test_every_talk(store):
     assert wrong == {}
 
 
+@pytest.mark.slow
 def test_the_order_of_arrival_changes_nothing(store, tmp_path):
     records = records_of(TALKS)
     random.Random(1).shuffle(records)
@@ -61,6 +62,7 @@ def test_other_people_and_systems_are_in_the_graph(store):
     assert ("subject:ana", "has_contact_named", "entity:ana:carol") in edges("Carol is my manager.")
 
 
+@pytest.mark.slow
 def test_explain_gives_the_reason_for_an_ending_and_for_an_exclusion(store):
     ended = explain(str(store), "talks-8", "ana", "lives_in", None)
     assert "Bern was retracted on 2026-03-03. The reason: the user said so." in ended["reason"]

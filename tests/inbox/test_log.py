@@ -50,6 +50,7 @@ def test_a_calls_id_that_looks_like_a_card_still_finds_its_result(inbox):
     assert inbox.records("messages")[0]["tool_calls"][0]["id"] == CARD
 
 
+@pytest.mark.slow
 def test_a_store_with_a_key_has_a_sealed_inbox_that_its_runs_read(project, monkeypatch):
     project.configure(inbox="inbox", sources={}, predicates={"allergic_to": {"sensitive": True}})
     inbox = MemoryWriter(project.config_path).inbox

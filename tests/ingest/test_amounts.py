@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 import pyarrow as pa
+import pytest
 
 from factfold.config.settings import Config
 from factfold.engine.graph import session
@@ -99,6 +100,7 @@ def test_only_fields_that_a_rule_reads_as_numbers_are_amounts():
     assert amount_paths(config, config.sources["app"]) == ("binned", "bounded", "summed")
 
 
+@pytest.mark.slow
 def test_a_sum_takes_every_amount_that_can_be_read_and_warns_of_the_others(project):
     rows = [
         f'ana,2026-01-0{day},o{day},"{amount}"'

@@ -67,6 +67,7 @@ def test_the_documented_mapping_reads_json_and_parquet(tmp_path, name, record, e
     ] == [("ana", "m1", episode, datetime(2026, 1, 2, 9, tzinfo=UTC), {"csv", EVENT})] * 2
 
 
+@pytest.mark.slow
 def test_a_real_amplitude_export(tmp_path, public_data):
     settings = documented("amplitude", tmp_path) | {"rules": ["user_properties.Cohort"]}
     result = parsed(public_data / "formats" / "amplitude_fivetran_events.csv", **settings)

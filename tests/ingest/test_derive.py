@@ -108,6 +108,7 @@ def test_a_bad_expression_is_refused_by_name(expression):
         )
 
 
+@pytest.mark.slow
 def test_conversations_get_derived_fields_and_a_changed_expression_reads_again(project):
     call = {"id": "c", "type": "function", "function": {"name": "book", "arguments": '{"seat": "aisle"}'}}
     asked = {"role": "user", "content": "Book it."}

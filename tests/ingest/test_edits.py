@@ -9,6 +9,8 @@ import pytest
 from factfold.ingest.undecided import missing_records
 from tests.project import CHATS, EVENTS, at, chat, votes
 
+pytestmark = pytest.mark.slow
+
 WITH_IDS = {**EVENTS, "fields": {**EVENTS["fields"], "id": "id"}}
 
 

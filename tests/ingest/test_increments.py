@@ -2,8 +2,11 @@ import gzip
 from datetime import UTC, datetime
 
 import duckdb
+import pytest
 
 from tests.project import CHATS, EVENTS, chat, lines, votes
+
+pytestmark = pytest.mark.slow
 
 CSV3 = votes("ana", "csv", "csv", "csv")
 

@@ -64,6 +64,7 @@ def test_one_file_that_two_threads_share_gives_what_one_thread_does(tmp_path, sm
     assert (len(alone.tables), alone.outcomes[0].records, alone.outcomes[0].skipped) == (4, 93, 1)
 
 
+@pytest.mark.slow
 def test_many_loads_are_stored_whole_in_each_shard(project, small_loads):
     project.configure(shards=2)
     for name in "ab":

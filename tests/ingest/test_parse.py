@@ -246,6 +246,7 @@ def test_batching_changes_nothing(tmp_path, monkeypatch):
     assert (whole.outcomes[0].records, whole.outcomes[0].skipped) == (8, 2)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     values=st.lists(st.text('a"\\,[]{}\né', max_size=12), min_size=1, max_size=8),

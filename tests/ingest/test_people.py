@@ -19,6 +19,8 @@ from factfold.store.people import LINKED_IDS
 from tests.project import CHATS, EVENTS, KEY, at, chat, votes
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 ALIASED = {**EVENTS, "fields": {**EVENTS["fields"], "alias": "device"}}
 ZOE = "zoë"
 

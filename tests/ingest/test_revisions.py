@@ -3,8 +3,12 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.project import EVENTS, STATEMENTS, at, said, votes
 from tests.residue import places_of
+
+pytestmark = pytest.mark.slow
 
 KEYED = {**EVENTS, "fields": {**EVENTS["fields"], "id": "id"}}
 # By subject: the marks of a row, and of its update.

@@ -2,12 +2,15 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import dagster as dg
+import pytest
 
 from factfold.orchestration.definitions import definitions_for
 from factfold.pipeline import Pipeline
 from factfold.publish.checks import CHECKS
 from tests.orchestration.launching import day_counts, days, failure, launch, metadata, totals
 from tests.project import CHATS, KEY, chat, votes
+
+pytestmark = pytest.mark.slow
 
 JANUARY = {"as_of": "2026-01-31"}
 

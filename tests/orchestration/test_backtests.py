@@ -6,6 +6,7 @@ from tests.analysis.evaluate.habits import habits
 from tests.orchestration.launching import launch, metadata
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("loyalty", "passed"), [(0.9, True), (0.6, False)])
 def test_the_check_warns_when_habits_loosen(project, loyalty, passed):
     project.write("logs/a.jsonl", habits(days=90) + habits(days=28, first_day=90, loyalty=loyalty, seed=2))
@@ -27,6 +28,7 @@ def test_the_check_warns_when_habits_loosen(project, loyalty, passed):
     assert "u17" not in str(found)
 
 
+@pytest.mark.slow
 def test_the_check_does_not_pass_on_nothing(project):
     project.write("logs/a.jsonl", habits(days=5))
     with project.pipeline() as pipeline:

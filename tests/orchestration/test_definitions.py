@@ -47,6 +47,7 @@ def test_the_configuration_is_the_variable_s_then_the_folder_s_then_the_sample(
     assert location().config_file.parent.name == "factfold-demo"
 
 
+@pytest.mark.slow
 def test_days_run_from_the_first_year_of_evidence_to_today(project):
     assert event_days(project).get_first_partition_key() == "2000-01-01"
     project.write("logs/a.jsonl", votes("ana", "csv", "csv", "csv", first_day=5))
@@ -58,6 +59,7 @@ def test_days_run_from_the_first_year_of_evidence_to_today(project):
     assert event_days(project).has_partition_key(f"{datetime.now(UTC):%Y-%m-%d}")
 
 
+@pytest.mark.slow
 def test_a_publish_does_not_take_away_days_that_the_ui_has_offered(project, monkeypatch):
     monkeypatch.setenv("FACTFOLD_CONFIG", str(project.config_path))
     offered = definitions().resolve_assets_def("episodes").partitions_def
@@ -83,6 +85,7 @@ def test_ui_refuses_a_busy_port_and_a_second_daemon(project):
         assert "Another `factfold ui`" in project.command("ui", "--port", port, status=1).err
 
 
+@pytest.mark.slow
 def test_dagster_s_home_is_private_and_quiet_and_queues_runs(project):
     with (
         server.dagster_home(Store(project.store)) as home,

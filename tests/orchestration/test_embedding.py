@@ -13,6 +13,7 @@ from tests.orchestration.launching import tick
 from tests.project import votes
 
 
+@pytest.mark.slow
 def test_two_configurations_live_beside_a_team_s_own_definitions(project, other_project):
     @dg.asset
     def raw_events():

@@ -11,6 +11,8 @@ from factfold.store.store import Store
 from tests.orchestration.launching import day_counts, failure, launch, tick, values
 from tests.project import CHATS, EVENTS, chat, votes
 
+pytestmark = pytest.mark.slow
+
 # Split, because a traceback quotes source lines.
 MARK = "zq" + "marker"
 

@@ -86,11 +86,13 @@ def newest(project, pattern):
     return max(project.store.glob(pattern))
 
 
+@pytest.mark.slow
 def test_the_cases_have_every_kind_of_file(restored):
     files = {path for path in restored.store.rglob("*") if path.is_file()}
     assert files <= {path for case in CASES.values() for each in case for path in restored.store.glob(each)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_deleted", [True, False], ids=["deleted", "cut short"])
 @pytest.mark.parametrize("case", CASES)
 def test_the_outcome_is_the_right_table_or_a_remedy(restored, capsys, case, is_deleted):
@@ -122,6 +124,7 @@ def flip_a_byte(file, column):
     file.write_bytes(content)
 
 
+@pytest.mark.slow
 def test_a_night_with_no_news_finds_damage_inside_a_file_and_mends_it(restored, capsys):
     assert restored.command("run") == 0
     for name, column in (("messages", "text"), ("history", "object"), ("facts", "object")):
@@ -157,6 +160,7 @@ def test_a_segment_that_rots_is_named_and_never_copied(restored, capsys):
         assert "is damaged. Restore `warehouse/`" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_lost_warehouse_does_not_shrink_the_table_when_the_logs_are_gone_too(project):
     project.write("logs/a", votes("ana", "csv", "csv", "csv"))
     gone = project.write("logs/b", votes("ben", "csv", "csv", "csv"))

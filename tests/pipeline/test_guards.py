@@ -15,6 +15,7 @@ from tests.residue import places_of
 CARD = "4111 1111 1111 1111"
 
 
+@pytest.mark.slow
 def test_one_predicate_that_loses_its_facts_blocks(project):
     predicates = {name: {"from": "format"} for name in ("format", "second", "third")}
     project.configure(predicates=predicates)
@@ -25,6 +26,7 @@ def test_one_predicate_that_loses_its_facts_blocks(project):
     assert "100 of the 100 facts of `third`" in project.run(status=1)["blocked"][0]
 
 
+@pytest.mark.slow
 def test_decisions_that_are_missing_older_or_foreign_are_refused_until_adopted(project):
     project.write("logs/a", votes("ana", "csv"))
     project.run()
@@ -65,6 +67,7 @@ def test_a_scratch_store_does_not_write_over_the_sinks(project, tmp_path):
     assert "is damaged. Delete it" in project.command("run", status=1).err
 
 
+@pytest.mark.slow
 def test_a_hold_keeps_a_rollback_and_an_undone_pin_gives_the_voted_fact_back(project):
     project.write("logs/a", votes("ana", "csv", "csv", "csv"))
     project.run(as_of="2026-01-05")
@@ -87,6 +90,7 @@ def test_a_hold_keeps_a_rollback_and_an_undone_pin_gives_the_voted_fact_back(pro
     assert project.facts() == [("ana", "bad"), ("ben", "csv")]
 
 
+@pytest.mark.slow
 def test_a_rewritten_file_replaces_its_rows_and_a_dropped_one_stays_out_when_compressed(project):
     project.configure(sources={"app": EVENTS | {"rewrites": "replace"}})
     bad = project.write("logs/bad.log", votes("ben", "bad", "bad", "bad"))
@@ -104,6 +108,7 @@ def test_a_rewritten_file_replaces_its_rows_and_a_dropped_one_stays_out_when_com
     assert project.json("rejects")[0]["file"].endswith(r"caf\xe9")
 
 
+@pytest.mark.slow
 def test_a_forgotten_id_stays_out_of_paths_reasons_and_a_restored_backup(project, tmp_path):
     misdated = {"user": "canaryx", "time": "2999-01-01", "format": "csv"}
     project.write("logs/canaryx.jsonl", [*votes("canaryx", "csv", "csv", "csv"), misdated, "{broken"])
@@ -129,6 +134,7 @@ def test_a_forgotten_id_stays_out_of_paths_reasons_and_a_restored_backup(project
     assert {"[erased].jsonl", "day-12.jsonl", "user-[erased].jsonl"} <= names
 
 
+@pytest.mark.slow
 def test_secrets_and_invisible_text_get_no_further(project):
     project.configure(
         sources={"chats": CHATS, "told": STATEMENTS},

@@ -52,6 +52,7 @@ def command(project):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stage", "shards", "left"),
     [
@@ -86,6 +87,7 @@ def test_a_first_run_that_is_killed_while_it_makes_the_store_can_be_repeated(pro
     assert project.run()["facts"] == 1
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_a_plain_error_and_the_next_run_finishes(night):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -101,6 +103,7 @@ def test_a_full_disk_is_a_plain_error_and_the_next_run_finishes(night):
     assert state(night) == AFTER
 
 
+@pytest.mark.slow
 def test_a_second_writer_waits_for_the_first(night):
     with night.pipeline() as first:
         second = subprocess.Popen(command(night), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
@@ -123,6 +126,7 @@ def test_a_warehouse_that_a_user_has_open_is_named(night):
     assert "Another program has" in error
 
 
+@pytest.mark.slow
 def test_a_reader_never_fails_or_sees_a_mixture_while_versions_come_and_go(project):
     project.configure(
         predicates={"a": {"from": "format"}, "b": {"from": "format"}}, retention={"version_days": 0}

@@ -1,6 +1,10 @@
 from random import Random
 
+import pytest
+
 from tests.project import CHATS, KEY, chat, votes
+
+pytestmark = pytest.mark.slow
 
 COUNTS = ("facts", "added", "updated", "deleted", "events_new", "as_of", "warnings")
 

@@ -1,5 +1,7 @@
 """The record of runs."""
 
+import pytest
+
 from factfold.pipeline.steps import Pipeline
 from factfold.store.runs import Run, last_ended_run, list_runs, save_run, under_way
 from factfold.store.store import Store
@@ -7,6 +9,7 @@ from tests.killing import run_killed
 from tests.project import votes
 
 
+@pytest.mark.slow
 def test_every_run_is_on_record_and_names_no_one(project, monkeypatch):
     project.write("logs/a", votes("ana", *["csv"] * 3))
     project.run()

@@ -14,6 +14,8 @@ from tests.project import CHATS, EVENTS, STATEMENTS, chat, votes
 from tests.random_logs import PREDICATES, random_logs
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 FIELDS = {"subject": "user", "time": "time", "id": "id", "episode": "session"}
 TABLES = ("facts", "history", "messages")
 

@@ -1,8 +1,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from factfold.common.warnings import REMEDIES
 from tests.project import EVENTS, at, votes
+
+pytestmark = pytest.mark.slow
 
 
 def codes(summary):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.project import EVENTS, STATEMENTS, said, votes
 
+pytestmark = pytest.mark.slow
+
 SOURCES = {"app": EVENTS, "told": STATEMENTS}
 
 

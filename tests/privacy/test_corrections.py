@@ -1,5 +1,9 @@
+import pytest
+
 from tests.project import CHATS, chat, votes
 from tests.residue import places_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_pin_outlasts_votes_and_rebuilds_until_it_is_undone(project):

@@ -4,6 +4,8 @@ import json
 import random
 import shutil
 
+import pytest
+
 from factfold.pipeline.forget import Request, forget_in
 from tests.project import CHATS, EVENTS, STATEMENTS, chat, said, votes
 from tests.residue import places_of
@@ -60,6 +62,7 @@ def texts(project):
     return [(row["subject"], row["time"], row["role"], row["text"]) for row in project.table("messages")]
 
 
+@pytest.mark.slow
 def test_the_table_loses_what_the_preview_listed_and_nothing_else(project, seed=SEED, people=PEOPLE):
     chance = random.Random(seed)
     project.configure(

@@ -1,12 +1,15 @@
 """One erasure, and every place that a store keeps something: S3, two sinks, the inbox and a model's replies."""
 # ruff: noqa: F811
 
+import pytest
+
 from factfold import MemoryWriter
 from tests.project import CHATS, chat
 from tests.residue import places_of
 from tests.servers import bucket, database, sql  # noqa: F401
 
 
+@pytest.mark.slow
 def test_a_fact_and_then_a_person_leave_every_copy(project, endpoint, database, bucket, tmp_path):
     quote = "I like zzqjazz and zzqfolk"
     claims = [{"quote": quote, "predicate": "likes", "object": value} for value in ("zzqjazz", "zzqfolk")]

@@ -7,6 +7,8 @@ from tests.killing import run_killed
 from tests.project import EVENTS, at, votes
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 
 def just_now(user, value):
     now = datetime.now(UTC)

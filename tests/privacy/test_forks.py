@@ -6,6 +6,8 @@ from factfold import MemoryWriter
 from tests.project import CHATS, at
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 
 def message(session, number, text, user="ana"):
     return {"user": user, "session": session, "id": number, "time": at(1), "role": "user", "content": text}

@@ -3,6 +3,8 @@ import pytest
 from tests.project import CHATS, KEY, chat
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def family(project):

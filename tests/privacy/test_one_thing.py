@@ -10,6 +10,8 @@ from factfold.privacy.receipt import Request
 from tests.project import CHATS, EVENTS, KEY, chat, votes
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 ON_SESAME = "I carry an EpiPen because sesame closes my throat."
 TALKS = {
     "ana": [

@@ -27,6 +27,7 @@ def fill(project):
     project.command("forget", "ana", "--predicate", "allergic_to", "--value", "sesame", "--yes")
 
 
+@pytest.mark.slow
 def test_a_store_takes_a_new_key_although_the_command_is_killed(project, monkeypatch):
     monkeypatch.setenv("FACTFOLD_KEY", KEY)
     fill(project)

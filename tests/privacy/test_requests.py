@@ -11,6 +11,8 @@ from factfold import FactStore
 from tests.project import CHATS, EVENTS, chat, votes
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 
 def ask(project):
     """Each user says something, and asks to have it forgotten in a run that is held."""

@@ -7,6 +7,8 @@ from tests.killing import run_killed
 from tests.project import EVENTS, KEY, STATEMENTS, said, votes
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 SENSITIVE = {
     "format": {"from": "format", "sensitive": True},
     "lang": {"from": "lang"},

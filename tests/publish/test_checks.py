@@ -9,6 +9,8 @@ from factfold.pipeline import open_pipeline
 from factfold.store.runs import Run
 from tests.project import votes
 
+pytestmark = pytest.mark.slow
+
 GOOD = votes("ana", *["csv"] * 20)
 BAD = ["{broken"] * 10
 

@@ -37,6 +37,7 @@ def in_published_order(messages):
     return [{name: row[name] for name in WITHOUT_VECTORS.names} for row in sorted(messages, key=key)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "may_split"), [(1, True), (3, False)])
 def test_messages_keep_their_order_and_their_vectors(tmp_path, small_parts, model, seed, may_split):
     rng, messages, parts = random.Random(seed), [], []

@@ -18,6 +18,8 @@ from tests.project import CHATS, EVENTS, chat, votes
 from tests.residue import places_of
 from tests.store.test_s3 import bucket  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 USERS = ["ana", "ben", "cy", "di", "eli", "zzq"]
 
 

@@ -9,6 +9,8 @@ from factfold import FactfoldError, FactStore
 from factfold.common.schema import FACTS
 from tests.project import votes
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def changed(project):

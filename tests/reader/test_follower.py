@@ -71,6 +71,7 @@ def test_a_missing_or_damaged_file_is_named(tmp_path):
         store.history("a")
 
 
+@pytest.mark.slow
 def test_threads_never_fail_or_see_a_mixture_while_versions_come_and_go(tmp_path):
     store, done = FactStore(publish(tmp_path, edition(1))), Event()
 

@@ -9,6 +9,8 @@ import pytest
 
 from factfold import EpisodeLog, FactStore
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "agent"
 
 

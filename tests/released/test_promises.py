@@ -56,6 +56,7 @@ def test_a_reader_opens_every_version_as_it_is(project, expected):
     assert {file: file.read_bytes() for file in before} == before
 
 
+@pytest.mark.slow
 def test_a_store_opens_whole_although_its_migration_is_killed(project, release, expected, caplog):
     """One store goes through every step, since a migration and a night each take seconds."""
     run_killed(project, KILLED_AFTER[release.name], "explain", "ana", "lives_in")
@@ -90,6 +91,7 @@ def test_a_store_opens_whole_although_its_migration_is_killed(project, release, 
     assert project.json("verify")["ok"]
 
 
+@pytest.mark.slow
 def test_a_migration_applies_todays_masks_with_no_logs_and_no_call(project, caplog):
     with tarfile.open(Path(__file__).with_name("unmasked.tar.xz")) as archive:
         archive.extractall(project.folder, filter="data")

@@ -82,6 +82,7 @@ def test_a_filter_compares_times_as_times(test, operand, passing):
     assert passes({"at": {"time": "2026-03-01T10:00:00+00:00"}}, {"at": {"time": {test: operand}}}) == passing
 
 
+@pytest.mark.slow
 def test_what_is_put_is_got_replaced_and_deleted_as_in_langgraphs_own_store(project):
     project.configure(inbox="inbox", sources={})
     writer = MemoryWriter(project.config_path)

@@ -33,6 +33,7 @@ def talk(server, calls):
     return asyncio.run(session())
 
 
+@pytest.mark.slow
 def test_a_locked_server_on_standard_streams_answers_about_one_person_only(folder):
     program = "import typer; from factfold.cli.agents import mcp; typer.run(mcp)"
     arguments = ["-c", program, "--store", str(folder), "--subject", "ana"]

@@ -11,6 +11,8 @@ from tests.project import at
 from tests.residue import places_of
 from tests.serve.test_mcp_server import talk
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def writer(project):

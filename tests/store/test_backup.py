@@ -89,6 +89,7 @@ def test_a_copied_store_leaves_the_backup_alone_and_a_moved_backup_is_followed(t
     assert (restored(moved, tmp_path / "b"), backup.earlier_backups(store)) == ({"x": "1", "y": "2"}, [])
 
 
+@pytest.mark.slow
 def test_of_two_jobs_on_s3_the_earlier_one_is_stopped(bucket, tmp_path):
     address, earlier, later = f"s3://{bucket.name}/copy", Store(tmp_path / "a"), Store(tmp_path / "b")
     write(earlier, address, x="1")
@@ -116,6 +117,7 @@ def test_a_damaged_copy_is_named_and_gives_no_store(tmp_path):
     assert restored(address, tmp_path / "b") == {"x": "1"}
 
 
+@pytest.mark.slow
 def test_every_command_goes_on_from_the_copy_and_erasure_reaches_it(project):
     def on_a_new_disk(*arguments, status=0):
         shutil.rmtree(project.store)

@@ -18,6 +18,8 @@ from factfold.store.table import VersionedTable
 from tests.project import EVENTS, lines, votes
 from tests.servers import bucket  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 def test_sources_may_be_globs_on_s3(project, bucket):
     first, second, third, fourth = votes("ana", *["csv"] * 4)

@@ -41,6 +41,7 @@ def test_every_stored_table_declares_its_owner_and_each_of_its_texts(project):
             assert {*table.text} <= {*table.sealed} <= texts, name
 
 
+@pytest.mark.slow
 def test_many_nights_leave_few_files_and_every_event(project, monkeypatch):
     monkeypatch.setattr("factfold.store.shard._MAX_SMALL_SEGMENTS", 3)
     with project.pipeline() as pipeline:
@@ -53,6 +54,7 @@ def test_many_nights_leave_few_files_and_every_event(project, monkeypatch):
     assert project.facts("evidence_count") == [(4,)]
 
 
+@pytest.mark.slow
 def test_paths_that_differ_in_case_or_hold_odd_characters_are_different_fields(project):
     paths = ["format", "Format", "^format", 'a "b" $c', "tenant"]
     project.configure(predicates={f"p{index}": {"from": path} for index, path in enumerate(paths)})

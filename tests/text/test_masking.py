@@ -97,6 +97,7 @@ def test_ids_dates_and_talk_of_secrets_stay(text):
 PIECES = sorted({word for text, _ in ALWAYS + BY_SETTING for word in (text, *text.split())})
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES)), st.sampled_from([" ", "", "\n", ": "]))
 def test_masking_twice_is_masking_once(pieces, separator):
@@ -109,5 +110,6 @@ def test_a_card_is_found_after_a_long_run_of_repeats(piece):
     assert mask(piece * (10**5 // len(piece)) + "\nx 4111111111111111", EVERYTHING).endswith("x [CARD]")
 
 
+@pytest.mark.slow
 def test_ordinary_conversations_are_unchanged(public_data):
     assert [text for text in user_messages(public_data) if mask(text, Mask()) != text] == []

@@ -60,6 +60,7 @@ def test_a_day_is_judged_by_its_start(project):
     }
 
 
+@pytest.mark.slow
 def test_shards_tenants_and_periods(project, other_project, cli):
     ours, theirs = habits(users=8, days=40, change_every=15), habits(users=8, days=40, seed=2)
     project.configure(shards=2, sources={"app": {**EVENTS, "fields": {**EVENTS["fields"], "tenant": "org"}}})

@@ -8,6 +8,8 @@ from tests.analysis.evaluate.habits import predictions
 from tests.project import EVENTS, STATEMENTS, votes
 from tests.random_logs import PREDICATES, random_logs
 
+pytestmark = pytest.mark.slow
+
 FIELDS = {"subject": "user", "time": "time", "id": "id", "episode": "session"}
 COMPARED = ("status", "confidence", "calibrated_confidence")
 

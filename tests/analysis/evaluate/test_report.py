@@ -5,6 +5,8 @@ import pytest
 
 from tests.project import EVENTS, KEY, STATEMENTS, at, said, votes
 
+pytestmark = pytest.mark.slow
+
 HTML = '<img src=x onerror="alert(1)"></title><script>alert(2)</script>'
 FORMULA = r"$\oops$ <b>日本</b>"
 LONG = "a value that is long enough to be cut short by a chart, and differs at its end: "

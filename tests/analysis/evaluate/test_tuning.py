@@ -7,6 +7,7 @@ from tests.analysis.evaluate.habits import START, habits
 from tests.project import votes
 
 
+@pytest.mark.slow
 def test_a_window_for_drifting_habits_and_none_for_steady_ones(project):
     kinds = {
         "drifting": habits(change_every=25),
@@ -36,6 +37,7 @@ def test_a_window_for_drifting_habits_and_none_for_steady_ones(project):
     assert [row["settings"] for row in found["windowed"]["held_out"]] == ["no window", "before", "after"]
 
 
+@pytest.mark.slow
 def test_as_of_hides_later_events(project, other_project):
     past = habits(days=50, change_every=20)
     project.write("logs/a.jsonl", past)
@@ -48,6 +50,7 @@ def test_as_of_hides_later_events(project, other_project):
     assert project.config_path.read_bytes() == untouched
 
 
+@pytest.mark.slow
 def test_the_table_carries_the_calibration_until_the_ballot_changes(project):
     project.write("logs/a.jsonl", habits(loyalty=0.8))
     project.command("tune", "--keep-settings", "--write")
@@ -66,6 +69,7 @@ def test_the_table_carries_the_calibration_until_the_ballot_changes(project):
     assert set(project.facts("calibrated_confidence")) == {(None,)}
 
 
+@pytest.mark.slow
 def test_facts_that_were_never_wrong(project):
     project.write("logs/a.jsonl", habits(days=30, loyalty=1))
     project.command("tune", "--keep-settings", "--write")
@@ -97,6 +101,7 @@ def test_a_missing_coefficient_is_an_error(project):
     assert "`age_last_vote` is missing" in project.command("run", status=2).err
 
 
+@pytest.mark.slow
 def test_tuned_on_the_start_of_a_real_log_it_predicts_the_rest(project, public_data):
     source = {
         "path": str(public_data / "rails_offsets.csv.gz"),

@@ -87,6 +87,7 @@ def test_a_servers_memory_is_no_export():
     assert export_format([{"id": 1, "created_at": "2026-01-01", "user_id": "a", "memory": "512 MB"}]) is None
 
 
+@pytest.mark.slow
 def test_exports_keep_their_dates_arrive_fresh_and_can_be_forgotten(project, public_data):
     sources = {}
     for name in "mem0_export.json", "zep_edges.json":

@@ -45,6 +45,7 @@ def facts_of(path="factfold.yaml"):
     return table.read(table.manifest(), "facts").to_pylist()
 
 
+@pytest.mark.slow
 def test_two_commands_give_the_facts_that_init_counted(capsys):
     write(Path("app [1].jsonl"), events(datetime.now(UTC) - timedelta(days=9)))
     init(["app [1].jsonl"], config=Path("setup/factfold.yaml"))
@@ -64,6 +65,7 @@ def test_two_commands_give_the_facts_that_init_counted(capsys):
     assert ["mood", "input.mood", "0"] in printed
 
 
+@pytest.mark.slow
 def test_a_saved_table(capsys):
     rows = [
         f"{day}/01/2020;{who};{size}"
@@ -111,6 +113,7 @@ def test_wrong_arguments_write_nothing():
     assert not Path("factfold.yaml").exists()
 
 
+@pytest.mark.slow
 def test_statements(capsys):
     write(Path("a.csv"), "User,Date,Predicate,Object\nana,2020-01-01,pet,cat\n")
     init(["a.csv"])
@@ -118,6 +121,7 @@ def test_statements(capsys):
     assert ["pet", "(stated)", "1"] in [line.split() for line in capsys.readouterr().out.splitlines()]
 
 
+@pytest.mark.slow
 def test_a_chat_with_no_times_gets_its_tool_arguments(capsys):
     call = {"id": "1", "function": {"name": "export", "arguments": '{"format": "csv"}'}}
     messages = [{"role": "user", "content": "Export it"}, {"role": "assistant", "tool_calls": [call]}]
@@ -135,6 +139,7 @@ def test_a_chat_with_no_times_gets_its_tool_arguments(capsys):
     assert (config.llm.model, load_config("factfold.yaml").llm.model) == (None, "my-model")
 
 
+@pytest.mark.slow
 def test_init_and_run_alone_find_why_bookings_fail(public_data):
     log = public_data / "airline_chats.jsonl.gz"
     last_errors = []
@@ -169,6 +174,7 @@ def test_an_analytics_export_gets_its_alias(record, fields):
     assert (proposal.fields["subject"], proposal.fields.get("alias")) == fields
 
 
+@pytest.mark.slow
 def test_counts_for_a_sample_say_so(capsys, monkeypatch):
     monkeypatch.setattr(sample, "MAX_RECORDS", 10)
     for year in 2020, 2021:
@@ -177,6 +183,7 @@ def test_counts_for_a_sample_say_so(capsys, monkeypatch):
     assert "a sample of 12 records" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_rails_needs_no_flags(public_data, capsys):
     init([str(public_data / "rails_offsets.csv.gz")])
     assert list(load_config("factfold.yaml").predicates) == ["utc_offset"]
@@ -185,6 +192,7 @@ def test_rails_needs_no_flags(public_data, capsys):
     ]
 
 
+@pytest.mark.slow
 def test_the_proposal_as_json(project, cli):
     log = project.write("logs/a.jsonl", events(datetime(2026, 1, 1, tzinfo=UTC)))
 
@@ -194,6 +202,7 @@ def test_the_proposal_as_json(project, cli):
     assert "input.format" in {row["from"] for row in proposal["predicates"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "paths"),
     [

@@ -1,9 +1,12 @@
 import random
 
+import pytest
+
 from factfold.config.load import load_config
 from tests.project import lines
 
 
+@pytest.mark.slow
 def test_init_finds_the_household_the_basket_and_the_context_that_predicts(tmp_path, cli):
     rng, records = random.Random(1), []
     for household in range(60):

@@ -112,10 +112,12 @@ def test_a_sample_gives_the_users_messages_and_the_calls(name, published):
     assert vote is None or vote in [(row["predicate"], row["object"]) for row in rows["facts", name]]
 
 
+@pytest.mark.slow
 def test_amplitudes_counter_is_no_id(public_data):
     assert proposed(public_data / "exports/amplitude/first.json").fields["id"] == ["uuid"]
 
 
+@pytest.mark.slow
 def test_logs_with_nothing_to_learn_say_why(public_data):
     assert "commands' output" in proposed(public_data / "exports/claude_code_command_output.jsonl").warning
     assert "content capture" in proposed(public_data / "formats" / "otlp_trace_envelope.json").warning

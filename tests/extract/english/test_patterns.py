@@ -140,6 +140,7 @@ def test_a_note_is_the_sentence_less_what_typed_facts_hold_whole():
     ]
 
 
+@pytest.mark.slow
 def test_public_data_gives_the_promised_shares(public_data):
     preferences, tasks, turns, worthy, held_out, persona, typed = (
         count / total for count, total in shares(EXTRACTOR, public_data).values()

@@ -170,6 +170,7 @@ def test_everyones_error_stops_the_calls_with_a_reason_that_quotes_no_one(endpoi
     assert len(endpoint.requests) <= 9
 
 
+@pytest.mark.slow
 def test_a_filter_that_objects_to_every_call_stops_them(endpoint):
     endpoint.answer = lambda text: FILTERED
     caller = ask(endpoint, *many(50), concurrency=64)[2]

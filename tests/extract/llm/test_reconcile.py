@@ -69,6 +69,7 @@ def verdicts(project):
         return shard.scalar("select array(select verdict from llm_verdicts where verdict != 'unrelated')")
 
 
+@pytest.mark.slow
 def test_verdicts_end_replace_join_and_forget_across_languages(project, model, monkeypatch):
     monkeypatch.setenv("FACTFOLD_KEY", KEY)
     project.configure(predicates={"dose": {"sensitive": True}})
@@ -90,6 +91,7 @@ def test_verdicts_end_replace_join_and_forget_across_languages(project, model, m
     assert len(model.requests) == used["llm_calls"]
 
 
+@pytest.mark.slow
 def test_erasing_the_later_side_takes_the_verdict_and_leaves_the_ending(project, model):
     project.write("chats/a.jsonl", talk("ana")[5:7])
     project.run()

@@ -6,6 +6,8 @@ import pytest
 
 from tests.project import CHATS, chat
 
+pytestmark = pytest.mark.slow
+
 FILTERED = 400, {}, json.dumps({"error": {"code": "content_filter"}})
 FRIDAY = {"words": "hasta el viernes", "last_day": "2026-02-06"}
 # For each subject: a day's message, then each of the model's claims as a predicate, an object and other fields.

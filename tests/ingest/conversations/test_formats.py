@@ -122,6 +122,7 @@ def test_chatgpt_branches_without_a_current_node_are_rejected(tmp_path):
     assert "several branches" in loaded.rejects[1]
 
 
+@pytest.mark.slow
 def test_locomo_keeps_its_own_ids(public_data):
     path = public_data / "locomo_messages.jsonl"
     loaded = load(path, fields={"subject": "conversation", "episode": "session", "id": "id"})

@@ -246,6 +246,7 @@ def test_spans_of_traces_that_show_no_message_are_counted():
     assert counts == {"spans": 3, "silent_spans": 1}
 
 
+@pytest.mark.slow
 def test_a_file_that_grows_gives_what_it_would_give_at_once(project):
     project.configure(sources={"app": {"path": "logs", "format": "otlp", "extract": CHATS["extract"]}})
     inner = span(3, 2, "LLM", [user("I live in Oslo.")], **ANA)

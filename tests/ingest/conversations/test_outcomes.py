@@ -228,6 +228,7 @@ def test_langfuse_and_langsmith_mark_a_failed_run():
     assert outcomes(rows_of(*runs, format="langsmith")) == [FULL, "ok", ""]
 
 
+@pytest.mark.slow
 def test_a_result_finds_its_call_in_any_record_file_or_run_and_is_forgotten_with_it(project):
     def logged(user, day, message, session="s"):
         return {"user": user, "session": session, "time": at(day), **message}

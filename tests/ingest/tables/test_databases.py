@@ -17,6 +17,8 @@ from tests.ingest.tables.reading import Follower
 from tests.project import at
 from tests.residue import places_of
 
+pytestmark = pytest.mark.slow
+
 ALL = "select * from events -- every row"
 FIELDS = {"subject": "who", "time": "seen", "id": "id"}
 

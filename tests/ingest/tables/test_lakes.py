@@ -128,6 +128,7 @@ def test_a_database_in_path_is_told_where_it_belongs(duck):
         list(Reader(Source(path="logs")).texts(duck.address))
 
 
+@pytest.mark.slow
 def test_one_set_of_events_gives_one_table_from_every_place(project, writer, postgres, sqlite, duck):
     """Each place is a tenant of one run. A row that was deleted from a table counts nowhere."""
     events = [

@@ -58,6 +58,7 @@ def cypher(bolt, query):
         return sorted(map(tuple, driver.execute_query(query, database_="facts").records))
 
 
+@pytest.mark.slow
 def test_each_sink_writes_the_difference_and_belongs_to_one_store(
     project, other_project, database, bolt, tmp_path
 ):
@@ -130,6 +131,7 @@ def test_each_sink_writes_the_difference_and_belongs_to_one_store(
     assert held() == [("zoe", "tea", 2)]
 
 
+@pytest.mark.slow
 def test_what_factfold_did_not_write_is_left_alone(project, database):
     sql(database, "create table facts (fact_id text, amount int)", "insert into facts values ('sale-1', 10)")
     with closing(QdrantClient(path=str(project.folder / "qdrant"))) as client:
@@ -147,6 +149,7 @@ def test_what_factfold_did_not_write_is_left_alone(project, database):
         assert client.count("facts").count == 1
 
 
+@pytest.mark.slow
 def test_a_copy_at_an_earlier_address_is_owed_until_it_is_gone(project, database):
     def place(file, table, name="file"):
         rows = {"type": "postgres", "url": f"{database}?application_name={file}", "table": table}

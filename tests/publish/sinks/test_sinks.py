@@ -90,6 +90,7 @@ class Sinks:
 
 
 # The Qdrant client leaves its lock file open when another client holds the folder.
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:unclosed file.*qdrant:ResourceWarning")
 def test_every_sink_follows_the_table(project, postgres_url, bolt, monkeypatch):
     monkeypatch.setenv("FACTFOLD_KEY", KEY)
@@ -146,6 +147,7 @@ def test_every_sink_follows_the_table(project, postgres_url, bolt, monkeypatch):
     assert len(project.json("sinks", "--release", "rows")) == 3
 
 
+@pytest.mark.slow
 def test_sql_users_get_one_path_that_other_accounts_can_read(project):
     def modes(*patterns):
         return {path.stat().st_mode & 0o777 for each in patterns for path in project.folder.glob(each)}

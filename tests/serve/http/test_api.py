@@ -70,6 +70,7 @@ def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
 
+@pytest.mark.slow
 def test_routes_answer_as_the_reader_does(local, service):
     def get(route, **more):
         return local.get(f"/v1/{route}", params={"subject": ODD, **READS[route], **more}).json()
@@ -207,6 +208,7 @@ def test_a_defect_shows_no_traceback(local, monkeypatch, caplog):
     assert "ZeroDivisionError" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_retried_write_counts_once_and_decisions_hold_at_once(local, service):
     def post(route, headers=None, **body):
         return (
@@ -235,6 +237,7 @@ def test_a_retried_write_counts_once_and_decisions_hold_at_once(local, service):
     assert local.post("/v1/events", json={"subject": "cy"}).status_code == 409
 
 
+@pytest.mark.slow
 def test_a_turn_takes_one_call_and_a_write_that_waits_is_seen_or_says_why(local, service):
     call = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
     turn = [

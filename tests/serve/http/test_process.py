@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Thread
 
 import httpx2
+import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -47,6 +48,7 @@ def over_mcp(url, token, *calls):
     return asyncio.run(session())
 
 
+@pytest.mark.slow
 def test_what_is_posted_is_soon_known_and_outlives_a_kill(project, monkeypatch, tmp_path):
     project.configure(inbox="inbox", sources={}, serve={"tokens": {"READ_TOKEN": {"access": "read"}}})
     arguments = ["serve", "--watch", "--mcp-write", "--port", "0", "--config", project.config_path]
