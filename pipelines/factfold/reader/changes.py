@@ -161,9 +161,9 @@ def outdated_changes(snapshot: Snapshot, subject: str, held: Sequence[Fact]) -> 
     notes = [fact for fact in held if fact.is_change and fact.predicate == NOTE]
     held_ids = {fact.fact_id for fact in held}
     ended = defaultdict(list)
-    for interval in snapshot.history(subject) if notes else ():
-        if interval.valid_to and interval.fact_id not in held_ids and interval.valid_from < interval.valid_to:
-            ended[interval.valid_from].append(interval.object)
+    for value, start, end in snapshot.ended_values(subject, held_ids) if notes else ():
+        if start < end:
+            ended[start].append(value)
     return {
         note.fact_id
         for note in notes

@@ -57,7 +57,7 @@ def quotations(snapshot: Snapshot, subject: str, query: str, held: Sequence[Fact
     best = [
         places[at] for at in np.lexsort((index.times[places], scores))[::-1][:_MAX_MESSAGES] if scores[at] > 0
     ]
-    ended = _ended_values(snapshot, subject, held_ids)
+    ended = snapshot.ended_values(subject, held_ids)
     found = {wording(query)}
     candidates = []
     for at in sorted(best, key=lambda at: index.times[at], reverse=True):
@@ -94,7 +94,7 @@ def later_mentions(
             and at in places
             and sum(map(len, said & value)) >= least
         ][:_MAX_MENTIONS]
-    ended = _ended_values(snapshot, subject, held_ids) if any(found.values()) else []
+    ended = snapshot.ended_values(subject, held_ids) if any(found.values()) else []
     return {fact: [each for each in own[::-1] if not _is_ended(each, ended)] for fact, own in found.items()}
 
 
@@ -136,8 +136,9 @@ def _latest_sentences(index: MessageIndex) -> list[tuple[int, Quotation, set[str
     ][::-1]
 
 
-def _is_ended(quotation: Quotation, ended: Sequence[tuple[str, datetime]]) -> bool:
-    return any(quotation.time <= end and mentions(quotation.text, value) for value, end in ended)
+def _is_ended(quotation: Quotation, ended: Sequence[tuple[str, datetime, datetime]]) -> bool:
+    """A sentence that names a value before that ended is outdated."""
+    return any(quotation.time <= end and mentions(quotation.text, value) for value, _, end in ended)
 
 
 def _sentences(message: dict[str, Any], details: dict[str, Any]) -> Iterator[Quotation]:
@@ -146,15 +147,6 @@ def _sentences(message: dict[str, Any], details: dict[str, Any]) -> Iterator[Quo
         is_statement = topic_words(text) and not text.rstrip("\"')").endswith(("?", "\uff1f"))
         if is_statement and len(text) <= _MAX_CHARACTERS and not any(mask in text for mask in MASKS):
             yield Quotation(text, message["time"], ZoneInfo(details["timezone"] or "UTC"))
-
-
-def _ended_values(snapshot: Snapshot, subject: str, held_ids: set[str]) -> list[tuple[str, datetime]]:
-    """Each value that held once and does not now, with its end. An earlier sentence that names one is outdated."""
-    return [
-        (interval.object, interval.valid_to)
-        for interval in snapshot.history(subject)
-        if interval.valid_to and interval.fact_id not in held_ids
-    ]
 
 
 def _ranked(snapshot: Snapshot, candidates: Sequence[Quotation], query: str) -> list[Quotation]:

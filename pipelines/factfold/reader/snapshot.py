@@ -1,7 +1,7 @@
 """One tenant's view of one version. Every cache lives here, and the next version inherits what still holds."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -133,6 +133,14 @@ class Snapshot:
 
     def history(self, subject: str) -> list[Interval]:
         return self.records(Interval, self.rows("history", subject))
+
+    def ended_values(self, subject: str, held_ids: Collection[str]) -> list[tuple[str, datetime, datetime]]:
+        """Each value that held once and is none of the facts that hold now, with its start and its end."""
+        return [
+            (interval.object, interval.valid_from, interval.valid_to)
+            for interval in self.history(subject)
+            if interval.valid_to and interval.fact_id not in held_ids
+        ]
 
     def records(self, kind: type[Record], rows: pa.Table) -> list[Record]:
         """Rows as objects, with sensitive values unsealed or, without the key, left out."""
