@@ -24,7 +24,7 @@ class Scene:
     is_news: bool = True
     # The message sets a long task, so its orders and its "I" are most likely about that.
     is_brief: bool = False
-    # The conversation has named a booking, a file or the like, or has given an id, so it is about a task.
+    # The conversation has named a booking or a refund, or has given an id, so it is about a task.
     is_in_a_task: bool = False
     # The user has said that their orders are for this conversation only.
     is_scoped: bool = False
