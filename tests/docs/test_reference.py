@@ -10,7 +10,7 @@ import pytest
 import factfold
 from factfold.common.schema import OPTIONAL_TABLES, TABLES
 from factfold.extract.step import Extracted
-from factfold.ingest.step import Ingested
+from factfold.ingest.summary import Ingested
 from factfold.publish.checks import CHECKS
 from factfold.serve.http import reading, writing
 

@@ -9,9 +9,13 @@ from typing import Any
 
 from factfold.common.names import PLACEHOLDER
 from factfold.common.quoting import Quoting
+from factfold.common.warnings import warn
+from factfold.config.settings import Config
 from factfold.config.source import Source
-from factfold.errors import UnreadableFileError
-from factfold.ingest.batches import FileRead
+from factfold.errors import ConfigError, UnreadableFileError
+from factfold.ingest.batches import FileRead, ParseOrder
+from factfold.ingest.load import Parsed
+from factfold.ingest.plan import KnownFile, SourcePlan
 from factfold.ingest.readers.reader import Reader
 from factfold.ingest.readers.records import Ending, texts_of
 from factfold.ingest.roles import given_paths, role_paths
@@ -20,6 +24,52 @@ _SAMPLE_FILES = 5
 _SAMPLE_RECORDS = 200
 _MAX_DEPTH = 6
 _NEAREST = 5
+
+
+def check_fields(
+    config: Config,
+    orders: dict[str, ParseOrder],
+    plans: list[SourcePlan],
+    by_source: dict[str, list[KnownFile]],
+    parsed: Parsed,
+) -> None:
+    """On a mapping's first use, name each field that no record has. Without a subject or time, stop."""
+    read_well = {outcome.read_id for outcome in parsed.outcomes if outcome.records and not outcome.error}
+    unseen: dict[str, str] = {}
+    for plan in plans:
+        name = plan.reading.source
+        reads = [read for read in orders[name].reads if read.read_id in read_well] if name in orders else []
+        source = config.sources[name]
+        earlier = [file for file in by_source[name] if file.mapping == plan.reading.mapping and file.first_at]
+        if not reads:
+            continue
+        used = {path for file in earlier for path in file.field_paths}
+        wanted = {} if earlier else mapped_paths(source)
+        wanted |= {
+            path: "rule" for path in plan.reading.field_paths if path not in used and path not in wanted
+        }
+        # A feed may not have deleted anything yet.
+        wanted = {path: role for path, role in wanted.items() if role != "deleted"}
+        missing = {path: role for path, role in wanted.items() if (name, path) not in parsed.found_paths}
+        names = field_names(source, reads) if missing else []
+        for path, role in missing.items():
+            message = missing_field_message(name, path, names)
+            if role == "rule":
+                unseen.setdefault(path, message)
+            elif role == "subject" and (name, source.fields.alias) in parsed.found_paths:
+                warn("field_missing", "%s Unless no one has logged in yet, correct its path.", message)
+            elif role in ("subject", "time"):
+                raise ConfigError(message)
+            else:
+                warn("field_missing", "%s Correct its path.", message)
+    # A rule's field need only be in one of the sources.
+    has_unread_source = any(
+        name not in orders for name, source in config.sources.items() if not source.has_statements
+    )
+    for path, message in unseen.items():
+        is_looked_up = any(source.lookup_of(path) for source in config.sources.values())
+        if not (has_unread_source or is_looked_up or any(found == path for _, found in parsed.found_paths)):
+            warn("field_missing", "%s Correct its path.", message)
 
 
 def mapped_paths(source: Source) -> dict[str, str]:

@@ -16,7 +16,8 @@ from factfold.extract.step import Extracted, extract
 from factfold.ingest import ledger, undecided
 from factfold.ingest.lookup_tables import read_lookups, store_lookups
 from factfold.ingest.plan import Period
-from factfold.ingest.step import Ingested, ingest
+from factfold.ingest.step import ingest
+from factfold.ingest.summary import Ingested
 from factfold.pipeline import recovery
 from factfold.pipeline.health import warn_of_evidence
 from factfold.pipeline.unchanged import inputs_of, is_unchanged, note_inputs
